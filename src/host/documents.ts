@@ -1,0 +1,57 @@
+import { parse, TomlError } from 'smol-toml';
+import type * as z from 'zod';
+import { UsageError } from '../errors.ts';
+import { suggestName } from './nearest.ts';
+import { decodeText, MAX_NESTING } from './text.ts';
+
+export function parseToml(bytes: Uint8Array, file: string): unknown {
+  try {
+    return parse(decodeText(bytes, file), { maxDepth: MAX_NESTING });
+  } catch (cause) {
+    if (!(cause instanceof TomlError)) throw cause;
+    throw new UsageError('config', `${file}:${cause.line}: ${cause.message.trimEnd()}`, { cause });
+  }
+}
+
+/** Checks a parsed document, and names the file and key of each mistake. */
+export function validate<Schema extends z.ZodType>(schema: Schema, document: unknown, file: string): z.output<Schema> {
+  // Compiling a validator costs more than it saves on one small document.
+  const result = schema.safeParse(document, { jitless: true, reportInput: true });
+  if (result.success) return result.data;
+  const mistakes = result.error.issues.flatMap((issue) => describe(issue, []));
+  throw new UsageError(
+    'config',
+    mistakes
+      .slice(0, 10)
+      .map((mistake) => `${file}: ${mistake}`)
+      .join('\n'),
+  );
+}
+
+/** The message of a strict table: it knows the table's keys, which the issue does not carry. */
+export function unknownKeyMessage(valid: string[]): z.core.$ZodErrorMap {
+  return (issue) =>
+    issue.code === 'unrecognized_keys'
+      ? issue.keys.map((key) => `unknown key "${key}". ${suggestName(key, valid)}`).join(' ')
+      : undefined;
+}
+
+function describe(issue: z.core.$ZodIssue, parent: PropertyKey[]): string[] {
+  const keys = [...parent, ...issue.path];
+  if (issue.code === 'invalid_key') return issue.issues.flatMap((inner) => describe(inner, keys));
+  if (issue.code === 'invalid_union' && issue.errors.length > 0) {
+    const [meant = []] = issue.errors.toSorted((first, second) => misfitOf(first) - misfitOf(second));
+    return meant.flatMap((inner) => describe(inner, keys));
+  }
+  const isMissing = issue.code === 'invalid_type' && issue.input === undefined;
+  const message = isMissing ? 'this key is required' : issue.message.replace('Invalid input: ', '');
+  return [keys.length > 0 ? `${keys.join('.')}: ${message}` : message];
+}
+
+/** How badly a value's shape fits one alternative of a union. The best fit is the one that its author meant. */
+function misfitOf(issues: z.core.$ZodIssue[]): number {
+  return issues.reduce((sum, issue) => {
+    if (issue.code === 'unrecognized_keys') return sum + issue.keys.length;
+    return issue.code === 'invalid_type' && issue.path.length === 0 ? sum + 1 : sum;
+  }, 0);
+}

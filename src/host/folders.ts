@@ -1,0 +1,26 @@
+import { existsSync } from 'node:fs';
+import path from 'node:path';
+import envPaths from 'env-paths';
+import type { Host } from './host.ts';
+
+/** Where this copy of contractbox is installed. The sources and the bundles sit at different depths below it. */
+export const toolkitRoot = findUpward(import.meta.dirname, (folder) =>
+  existsSync(path.join(folder, 'contracts.schema.json')),
+) as string;
+
+/** The user's own folders, outside every checkout. `CONTRACT_HOME` moves both. */
+export function userFolders({ env }: Host): { cache: string; config: string } {
+  if (!env.CONTRACT_HOME) return envPaths('contractbox', { suffix: '' });
+  return { cache: path.resolve(env.CONTRACT_HOME, 'cache'), config: path.resolve(env.CONTRACT_HOME, 'config') };
+}
+
+export function findUpward(start: string, matches: (folder: string) => boolean): string | undefined {
+  if (matches(start)) return start;
+  const parent = path.dirname(start);
+  return parent === start ? undefined : findUpward(parent, matches);
+}
+
+export function isInside(folder: string, candidate: string): boolean {
+  const relative = path.relative(folder, candidate);
+  return relative.split(path.sep)[0] !== '..' && !path.isAbsolute(relative);
+}
