@@ -1,0 +1,109 @@
+import path from 'node:path';
+import { execa } from 'execa';
+import { EnvironmentError, Interrupted } from '../errors.ts';
+
+/** Where and how Git runs. */
+export interface Git {
+  folder: string;
+  signal: AbortSignal;
+  env?: Record<string, string>;
+  config?: Record<string, string>;
+}
+
+export interface GitResult {
+  exitCode: number;
+  stdout: Buffer;
+  stderr: string;
+}
+
+interface RunOptions {
+  input?: string | Buffer;
+  /** Exit statuses that are answers, besides 0. */
+  accept?: number[];
+}
+
+/** What a hook or an alias exports about its own repository, which need not be ours. */
+const INHERITED =
+  /^GIT_(DIR|(IMPLICIT_)?WORK_TREE|COMMON_DIR|(INDEX|SHALLOW|GRAFT)_FILE|(ALTERNATE_)?OBJECT_DIRECTOR(Y|IES)|PREFIX|NAMESPACE|QUARANTINE_PATH|CONFIG|ATTR_SOURCE|DEFAULT_HASH|\w+_PATHSPECS)$/i;
+
+const SETTINGS = {
+  'core.hooksPath': '/dev/null',
+  'core.fsmonitor': '',
+  'core.splitIndex': 'false',
+  'core.untrackedCache': 'false',
+  'core.sparseCheckout': 'false',
+  'index.sparse': 'false',
+  'core.safecrlf': 'false',
+  'core.ignoreStat': 'false',
+  'core.trustctime': 'true',
+  'core.checkStat': 'default',
+  'core.longpaths': 'true',
+  // No name is ever written to the host's disk, and Linux allows them all.
+  'core.protectNTFS': 'false',
+  'gc.auto': '0',
+  'maintenance.auto': 'false',
+  // The LFS filter would swap data for pointers, and write into the user's .git.
+  'filter.lfs.clean': '',
+  'filter.lfs.process': '',
+  'filter.lfs.required': 'false',
+};
+
+export async function runGit(git: Git, args: string[], options: RunOptions = {}): Promise<GitResult> {
+  const result = await startGit(git, args, { input: options.input });
+  if (git.signal.aborted) throw new Interrupted();
+  if (result.code === 'ENOENT') {
+    throw new EnvironmentError('git', 'Git is not installed, or is not on PATH', {
+      fix: 'Install Git from https://git-scm.com/downloads and open a new terminal.',
+    });
+  }
+  const stderr = Buffer.from(result.stderr ?? []).toString();
+  const { exitCode = -1 } = result;
+  if (exitCode !== 0 && !options.accept?.includes(exitCode)) {
+    const reason = stderr.trim() || result.originalMessage || `it ended with ${result.signal ?? `status ${exitCode}`}`;
+    throw new EnvironmentError('git', `git ${args[0]} failed in ${git.folder}\n${hidePasswords(reason)}`);
+  }
+  return {
+    exitCode,
+    stdout: Buffer.from(result.stdout.buffer, result.stdout.byteOffset, result.stdout.length),
+    stderr,
+  };
+}
+
+export async function gitText(git: Git, args: string[], options?: RunOptions): Promise<string> {
+  return (await runGit(git, args, options)).stdout.toString().trim();
+}
+
+/** The records of a command run with `-z`, as raw names. */
+export async function gitRecords(git: Git, args: string[], options?: RunOptions): Promise<string[]> {
+  return (await runGit(git, args, options)).stdout.toString('latin1').split('\0').slice(0, -1);
+}
+
+export function startGit(git: Git, args: string[], options: { input?: string | Buffer; detached?: boolean }) {
+  if (git.signal.aborted) throw new Interrupted();
+  const settings = Object.entries({ ...SETTINGS, ...git.config }).flatMap(([key, value]) => ['-c', `${key}=${value}`]);
+  return execa('git', ['-C', git.folder, ...settings, ...args], {
+    // Windows looks for a program in the current folder first, and that may be an untrusted checkout.
+    cwd: path.dirname(process.execPath),
+    env: {
+      ...Object.fromEntries(Object.entries(process.env).filter(([name]) => !INHERITED.test(name))),
+      GIT_OPTIONAL_LOCKS: '0',
+      GIT_NO_REPLACE_OBJECTS: '1',
+      GIT_TERMINAL_PROMPT: '0',
+      LANGUAGE: 'en',
+      ...git.env,
+    },
+    extendEnv: false,
+    input: options.input ?? '',
+    detached: options.detached ?? false,
+    cancelSignal: git.signal,
+    encoding: 'buffer',
+    stripFinalNewline: false,
+    maxBuffer: 2 ** 31,
+    reject: false,
+  });
+}
+
+/** A token may stand in the place of the user, so an https URL loses both. */
+export function hidePasswords(text: string): string {
+  return text.replace(/\b(https?:\/\/)[^\s/]*@/gi, '$1').replace(/(:\/\/[^\s/:@]*):[^\s/]*@/g, '$1@');
+}

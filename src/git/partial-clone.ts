@@ -1,0 +1,54 @@
+import { mkdirSync, readdirSync } from 'node:fs';
+import path from 'node:path';
+import { EnvironmentError } from '../errors.ts';
+import { digestOf } from '../host/digest.ts';
+import { touch } from './cache.ts';
+import { gitText } from './git.ts';
+import { runRemote } from './remote.ts';
+import type { Repository } from './repository.ts';
+import { borrowObjects, quoteObjectFolder, type Store } from './store.ts';
+
+/** A partial clone lacks the files that it never checked out, and CI has them. They go to our cache, not its .git. */
+export async function completePartialClone(repository: Repository, store: Store): Promise<void> {
+  const { root, commit } = repository;
+  if (!commit || !hasPromisorPacks(repository.objects)) return;
+  const fetched = path.join(path.dirname(store.folder), `promised-${digestOf(repository.objects)}`);
+  mkdirSync(path.join(fetched, 'pack'), { recursive: true });
+  touch(fetched);
+  borrowObjects(store, fetched);
+  const env = {
+    GIT_OBJECT_DIRECTORY: fetched,
+    GIT_ALTERNATE_OBJECT_DIRECTORIES: quoteObjectFolder(repository.objects),
+  };
+  const git = { folder: root, signal: store.git.signal, env, config: { 'fetch.negotiationAlgorithm': 'noop' } };
+
+  // A missing folder hides the files that are missing below it, so this may take more than one round.
+  for (let previous = ''; ; ) {
+    const listing = await gitText(git, [
+      'rev-list',
+      '--objects',
+      '--no-walk',
+      '--quiet',
+      '--missing=print',
+      commit,
+      '--',
+    ]);
+    const missing = listing.replaceAll('?', '');
+    if (missing === '') return;
+    const task = `fetch the files that the partial clone in ${root} lacks`;
+    if (missing === previous) throw new EnvironmentError('fetch', `cannot ${task}: its remote did not send them`);
+    previous = missing;
+    const promisors = await gitText(git, ['config', '--get-regexp', '^remote\\..*\\.promisor$'], { accept: [1] });
+    const remote = /^remote\.(.*)\.promisor true$/m.exec(promisors)?.[1] ?? 'origin';
+    const flags = ['--progress', '--no-tags', '--no-write-fetch-head', '--recurse-submodules=no', '--filter=blob:none'];
+    await runRemote(git, ['fetch', ...flags, '--stdin', '--', remote], task, `${missing}\n`);
+  }
+}
+
+function hasPromisorPacks(objects: string): boolean {
+  try {
+    return readdirSync(path.join(objects, 'pack')).some((name) => name.endsWith('.promisor'));
+  } catch {
+    return false;
+  }
+}

@@ -1,0 +1,28 @@
+import { type Git, gitRecords } from './git.ts';
+import { openRepository, type Repository } from './repository.ts';
+
+export interface Gitlink {
+  /** A raw name. */
+  name: string;
+  id: string;
+}
+
+/** The paths in the index's .gitmodules, as raw names. */
+export async function listDeclaredSubmodules(git: Git): Promise<string[]> {
+  const records = await gitRecords(
+    git,
+    ['config', '-z', '--no-includes', '--blob', ':.gitmodules', '--get-regexp', '^submodule\\..*\\.path$'],
+    { accept: [1, 128] },
+  );
+  return records.map((record) => record.slice(record.indexOf('\n') + 1).replace(/\/$/, ''));
+}
+
+/** The repository whose root is exactly this folder. One that is reached through a link is not. */
+export async function openSubmodule(
+  root: string,
+  revision: string,
+  signal: AbortSignal,
+): Promise<Repository | undefined> {
+  const repository = await openRepository(root, `${revision}^{commit}`, signal);
+  return repository?.root.normalize() === root.normalize() ? repository : undefined;
+}
