@@ -38,20 +38,21 @@ rewrite_converted_files() {
   cat "$state/paths" >>"$state/written"
 }
 
-# Python trusts bytecode by size and time, and imports a folder that holds only __pycache__ as a namespace package.
-# This runs before Git writes, so Git itself removes the folders that it leaves empty.
+# Python trusts bytecode by the size and time of its source, which need not end in .py. Reads names.
 remove_bytecode() {
   # shellcheck disable=SC2016 # The inner shell expands these.
-  sed -z -n 's|^.*\.py$|./&|p' "$state/changed" | xargs -0 -r sh -ec '
+  sed -z 's|^|./|' | xargs -0 -r sh -c '
     for file; do
       cache=${file%/*}/__pycache__ name=${file##*/}
-      [ -d "$cache" ] && [ ! -L "$cache" ] || continue
-      rm -f -- "$cache/${name%.py}".*.pyc
-      rmdir --ignore-fail-on-non-empty -- "$cache"
-    done' sh
+      [ -d "$cache" ] || continue
+      for bytecode in "$cache/${name%.*}".*.pyc "$cache/$name"cpython-*.pyc; do
+        [ ! -f "$bytecode" ] || printf "%s\0" "$bytecode"
+      done
+    done' sh >"$state/bytecode"
+  xargs -0 -r rm -f -- <"$state/bytecode"
 }
 
-# Bytecode of a module that Git never had would still keep a deleted package alive.
+# A deleted package that kept its __pycache__ would still import, as a namespace package.
 remove_abandoned_folders() {
   git diff-tree -r -t -z --no-renames --diff-filter=D "$old" "$tree" >"$state/deleted"
   # shellcheck disable=SC2016 # The inner shell expands these.
@@ -94,7 +95,7 @@ git diff-tree -r -z --name-only --no-renames "$old" "$tree" >"$state/changed"
 if [ ! -f "$GIT_INDEX_FILE" ]; then
   git read-tree --reset -u "$tree"
 elif [ "$old" != "$tree" ]; then
-  remove_bytecode
+  remove_bytecode <"$state/changed"
   if grep -qzE '(^|/)\.gitattributes$' "$state/changed"; then
     list_conversions >"$state/before"
     git read-tree --reset -u "$old" "$tree"
@@ -108,6 +109,9 @@ fi
 if [ $# -eq 2 ]; then
   sed -z 's|^|./|' "$state/written" | xargs -0 -r touch --no-dereference --date=2001-01-01T00:00:00Z
   git update-index -q --refresh
+  # A link has bytecode of its own, and its target may have changed while keeping its size and, now, its time.
+  git ls-files -z --stage >"$state/paths"
+  sed -z -n 's/^120000[^\t]*\t//p' "$state/paths" | remove_bytecode
 fi
 
 cp --preserve=timestamps --remove-destination "$GIT_INDEX_FILE" .git/index
@@ -123,4 +127,4 @@ fi
 echo "$tree" >"$state/tree"
 echo "$tree.$head" >>"$state/applied"
 cd "$state"
-rm -f changed written deleted paths attributes before after converted busy
+rm -f changed written deleted paths attributes before after converted bytecode busy

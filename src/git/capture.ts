@@ -104,8 +104,8 @@ async function fillIndex(git: Git, indexFile: string, repository: Repository | u
     const { entries } = parseIndex(readFileSync(indexFile), repository.objectFormat);
     return { entries, untracked: [], nested: [], hasNewGitlinks: false };
   }
-  const entries: IndexEntry[] = repository ? await copyIndex(repository, git, indexFile) : [];
-  return { entries, ...(await stageWorkingTree(git, { isOutsideGit: !repository, exclude: job.exclude })) };
+  const entries: IndexEntry[] = repository ? await copyIndex(repository, git, indexFile, job.store) : [];
+  return { entries, ...(await stageWorkingTree(git, job.exclude)) };
 }
 
 /** A submodule's files as input for `git update-index --index-info`. Undefined if it is not initialised. */

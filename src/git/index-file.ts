@@ -1,5 +1,6 @@
 import { createHash } from 'node:crypto';
-import { EnvironmentError } from '../errors.ts';
+import { closeSync, fstatSync, openSync, readFileSync, utimesSync, writeFileSync } from 'node:fs';
+import { EnvironmentError, hasCode } from '../errors.ts';
 
 // Git's index, versions 2 to 4 (gitformat-index). No Git command drops an entry's stat data, and printing that data
 // takes longer than the rest of a snapshot.
@@ -28,6 +29,34 @@ export interface IndexFile {
   entries: IndexEntry[];
   /** False for a split or sparse index, which keeps some of its entries elsewhere. */
   isComplete: boolean;
+}
+
+export interface DatedIndex extends IndexFile {
+  writtenNs: bigint;
+}
+
+/** Through one descriptor, since Git may replace the index at any moment. */
+export function readIndex(file: string, objectFormat: string): DatedIndex | undefined {
+  let descriptor: number;
+  try {
+    descriptor = openSync(file, 'r');
+  } catch (error) {
+    if (hasCode(error, 'ENOENT')) return undefined;
+    throw error;
+  }
+  try {
+    const writtenNs = fstatSync(descriptor, { bigint: true }).mtimeNs;
+    return { ...parseIndex(readFileSync(descriptor), objectFormat), writtenNs };
+  } finally {
+    closeSync(descriptor);
+  }
+}
+
+/** Git reads a file again if it is as new as the index, so a copy must not look newer than its original. */
+export function writeIndex(file: string, { bytes, writtenNs }: DatedIndex): void {
+  writeFileSync(file, bytes);
+  const second = Number(writtenNs / 1_000_000_000n);
+  utimesSync(file, second, second);
 }
 
 export function parseIndex(bytes: Buffer, objectFormat: string): IndexFile {

@@ -16,6 +16,7 @@ export async function completePartialClone(repository: Repository, store: Store)
   mkdirSync(path.join(fetched, 'pack'), { recursive: true });
   touch(fetched);
   borrowObjects(store, fetched);
+  store.lenders.add(fetched);
   const env = {
     GIT_OBJECT_DIRECTORY: fetched,
     GIT_ALTERNATE_OBJECT_DIRECTORIES: quoteObjectFolder(repository.objects),

@@ -33,8 +33,7 @@ export async function takeSnapshot(projectDirectory: string, options: SnapshotOp
   const findings: Findings = { untracked: [], changed: [], lfs: [], nested: [], uninitialised: [] };
   const stored = await storeTree(root, options, async (store) => {
     createRepository(store.folder, repository?.objectFormat);
-    const ours = [path.dirname(store.folder), options.cacheFolder];
-    const exclude = resolveExcluded([...ours, ...(options.exclude ?? [])], path.join(root, subfolder));
+    const exclude = resolveExcluded([options.cacheFolder, ...(options.exclude ?? [])], path.join(root, subfolder));
     const job = { store, isCommitted: ref !== undefined, exclude, findings };
     return { ...(await captureTree({ root, repository, prefix: '', overlay }, job)), head: repository?.commit };
   });

@@ -1,6 +1,6 @@
 import { type Git, gitRecords, runGit } from './git.ts';
 import { joinRecords } from './names.ts';
-import { type IgnoreRules, listUntracked } from './untracked.ts';
+import { listUntracked } from './untracked.ts';
 
 export interface Staged {
   /** Raw names, like `nested`. */
@@ -15,10 +15,10 @@ export interface Staged {
  * Brings a private index up to date with the working tree. Unlike `git add -A`, it looks for changed and new files
  * side by side, says which were new, and does not stop at a nested repository that has no commit.
  */
-export async function stageWorkingTree(git: Git, rules: IgnoreRules): Promise<Staged> {
+export async function stageWorkingTree(git: Git, exclude: string[]): Promise<Staged> {
   const [records, others] = await Promise.all([
     gitRecords(git, ['diff-files', '-z', '--raw', '--no-renames', '--ignore-submodules=dirty']),
-    listUntracked(git, rules),
+    listUntracked(git, exclude),
   ]);
   const changes = records.flatMap((summary, at) => (at % 2 ? [] : [{ summary, name: records[at + 1] as string }]));
   const deleted = changes.filter(({ summary }) => summary.endsWith('D')).map(({ name }) => name);

@@ -11,6 +11,8 @@ import type { GitContext } from './types.ts';
 export interface Store {
   folder: string;
   objects: string;
+  /** The other folders of the cache that it borrows from. */
+  lenders: Set<string>;
   /** Runs in the store with none of the user's settings, as Git runs in the container. */
   git: Git;
 }
@@ -30,7 +32,7 @@ export function nameStore({ cacheFolder, signal }: GitContext): Store {
     'core.attributesFile': '/dev/null',
     'core.commitGraph': 'false',
   };
-  return { folder, objects: path.join(folder, 'objects'), git: { folder, signal, env, config } };
+  return { folder, objects: path.join(folder, 'objects'), lenders: new Set(), git: { folder, signal, env, config } };
 }
 
 /** What `git init` does, without the process and without the user's templates. */

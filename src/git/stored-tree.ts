@@ -21,11 +21,11 @@ export interface StoredTree extends Content {
   dispose(): Promise<void>;
 }
 
-/** `fill` creates the store. It may return other cache folders that the store borrows from. */
+/** `fill` creates the store, and may be called again. */
 export async function storeTree(
   origin: string,
   context: GitContext,
-  fill: (store: Store) => Promise<Content & { borrowed?: string[] }>,
+  fill: (store: Store) => Promise<Content>,
 ): Promise<StoredTree> {
   const store = nameStore(context);
   const fillOrRemove = () =>
@@ -33,13 +33,13 @@ export async function storeTree(
       await removeFolder(store.folder);
       throw error;
     });
-  const [{ borrowed = [], ...content }] = await Promise.all([fillOrRemove(), sweepScratch(path.dirname(store.folder))]);
+  const [content] = await Promise.all([fillOrRemove(), sweepScratch(path.dirname(store.folder))]);
   let ready = Promise.resolve();
   let isDisposed = false;
 
   async function restore(): Promise<void> {
     if (isDisposed) throw new Error(`the snapshot of ${origin} was used after it was disposed of`);
-    if ([store.folder, ...borrowed].every(touch)) return;
+    if ([store.folder, ...store.lenders].every(touch)) return;
     await removeFolder(store.folder);
     const { tree, head } = await fillOrRemove();
     if (tree === content.tree && head === content.head) return;

@@ -1,4 +1,5 @@
-import { realpathSync } from 'node:fs';
+import { mkdirSync, realpathSync, writeFileSync } from 'node:fs';
+import path from 'node:path';
 import { isInside } from '../host/folders.ts';
 import { type Git, gitRecords } from './git.ts';
 import { gitPath } from './names.ts';
@@ -10,23 +11,18 @@ const NEVER_SOURCE = [
   ...['.pytest_cache/', '.mypy_cache/', '.ruff_cache/', '.hypothesis/', '.hg/', '.svn/', '.DS_Store'],
 ];
 
-export interface IgnoreRules {
-  isOutsideGit: boolean;
-  /** Absolute folders. */
-  exclude: string[];
-}
-
-/** Raw names. A nested repository is one name that ends in "/". */
-export function listUntracked(git: Git, rules: IgnoreRules, flags: string[] = []): Promise<string[]> {
-  const excluded = rules.exclude
+/** Raw names, without those in the absolute folders of `exclude`. A nested repository is one name that ends in "/". */
+export function listUntracked(git: Git, exclude: string[]): Promise<string[]> {
+  const patterns = exclude
     .filter((folder) => folder !== git.folder && isInside(git.folder, folder))
-    .map((folder) => `/${gitPath(git.folder, folder).replace(/[\\*?[ ]/g, '\\$&')}/`);
-  const patterns = [...(rules.isOutsideGit ? NEVER_SOURCE : []), ...excluded].map((pattern) => `--exclude=${pattern}`);
-  return gitRecords(git, ['ls-files', '-z', '--others', '--exclude-standard', ...patterns, ...flags]);
+    .map((folder) => `--exclude=/${gitPath(git.folder, folder).replace(/[\\*?[ ]/g, '\\$&')}/`);
+  return gitRecords(git, ['ls-files', '-z', '--others', '--exclude-standard', ...patterns]);
 }
 
 /** Makes a folder outside Git the work tree of a store. */
 export function adoptFolder(folder: string, store: Store): Git {
+  mkdirSync(path.join(store.folder, 'info'), { recursive: true });
+  writeFileSync(path.join(store.folder, 'info', 'exclude'), NEVER_SOURCE.join('\n'));
   const config = { 'core.fileMode': String(process.platform !== 'win32') };
   return withEnv({ folder, signal: store.git.signal, config }, { GIT_DIR: store.folder, GIT_WORK_TREE: folder });
 }
