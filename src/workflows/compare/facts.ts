@@ -1,0 +1,129 @@
+import path from 'node:path';
+import { secondsOf } from '../../host/units.ts';
+import { planSuites, type SuitePlan } from '../../project/plan.ts';
+import type { Config } from '../../project/schema.ts';
+import type { ProjectFiles } from '../files.ts';
+import { normalNames, readPyproject } from '../project-files.ts';
+import type { Topic } from '../suites/draft.ts';
+import { parsePytestArguments } from '../suites/pytest-arguments.ts';
+import { type Renames, renamed, renamePlaceholders, replacePlaceholders } from '../suites/rename.ts';
+import { joinWords, splitWords } from '../syntax/words.ts';
+import type { Place } from '../unread.ts';
+import type { Pin } from './pins.ts';
+
+export type Value = string | number | boolean | string[];
+
+/** One thing that a suite says, in a form where equal means the same. */
+export interface Fact {
+  value: Value | undefined;
+  /** The key as its own side writes it. */
+  key: string;
+  topic?: Topic;
+  /** Set when it is written in a source lock. */
+  place?: Place;
+}
+
+export type Facts = Map<string, Fact>;
+
+export interface Side {
+  plan: SuitePlan;
+  versions: string[];
+  pins: Map<string, Pin>;
+}
+
+export function planOf(config: Config, name: string): Omit<Side, 'pins'> {
+  const plans = planSuites(config, [name]);
+  return { plan: plans[0] as SuitePlan, versions: plans.map(({ python }) => python.version) };
+}
+
+/** Everything about a suite that can change its result and that a workflow can state too. */
+export async function factsOf(files: ProjectFiles, side: Side, renames: Renames): Promise<Facts> {
+  const { plan, versions, pins } = side;
+  const { suite, python } = plan;
+  const facts: Facts = new Map();
+  const add = (key: string, value: Value | undefined, topic?: Topic) => facts.set(key, { key, value, topic });
+  const inTree = new Map(
+    [...pins].flatMap(([name, pin]) => ('folder' in pin ? [[`sources.${name}`, pin.folder]] : [])),
+  );
+  const plain = (text: string) => renamePlaceholders(replacePlaceholders(text, inTree), renames);
+
+  add('python.version', versions.toSorted(), 'version');
+  add('python.apt', python.apt);
+  add('python.directory', plainPath(python.directory), 'install');
+  for (const [key, value] of await installFacts(files, plan)) add(key, value, 'install');
+  add('directory', plainPath(suite.directory));
+  for (const [name, value] of Object.entries(suite.env)) add(`env.${name}`, plain(value));
+  add('setup', suite.setup.map(plain).map(plainCommand));
+  add('timeout', plainDuration(suite.timeout), 'timeout');
+  add('docker', suite.docker, 'docker');
+  for (const image of suite.images) facts.set(`images.${image}`, { key: 'images', value: image });
+
+  const { args, filters, marker, paths } = parsePytestArguments(suite.args);
+  add('policy', suite.policy, 'pytest');
+  add('marker', marker ?? suite.marker ?? (suite.policy === 'project' ? undefined : plan.name), 'pytest');
+  add('paths', [...suite.paths, ...paths].map(plainPath).toSorted(), 'pytest');
+  add('args', [...args, ...filters].map(plain), 'pytest');
+
+  const addPart = (
+    kind: 'services' | 'builds' | 'sources',
+    name: string,
+    table: object,
+    places: Pin['places'] = {},
+  ) => {
+    for (const [key, value] of Object.entries(table)) {
+      const fact = { key: `${kind}.${name}.${key}`, value, place: places[key] };
+      facts.set(`${kind}.${renamed(renames, kind, name)}.${key}`, fact);
+    }
+  };
+  for (const [name, service] of Object.entries(plan.services)) addPart('services', name, plainService(service));
+  for (const [name, build] of Object.entries(plan.builds)) {
+    const source = build.source && renamed(renames, 'sources', build.source);
+    addPart('builds', name, { ...build, source, path: plainPath(build.path ?? '.') });
+  }
+  for (const [name, pin] of pins) {
+    if ('folder' in pin) continue;
+    addPart('sources', name, { repository: plainRepository(pin.repository), revision: pin.revision }, pin.places);
+  }
+  return facts;
+}
+
+async function installFacts(files: ProjectFiles, { python }: SuitePlan): Promise<[string, Value][]> {
+  const { installer } = python;
+  if (installer.kind === 'commands') return [['python.install', installer.commands.map(plainCommand)]];
+  if (installer.kind === 'requirements') return [['python.requirements', installer.files.map(plainPath).toSorted()]];
+  const project = await readPyproject(files, path.posix.join(files.subfolder, python.directory));
+  return [
+    ['python.groups', normalNames(installer.groups ?? project.devGroups)],
+    ['python.all_packages', installer.allPackages],
+    ['extras', normalNames(installer.extras)],
+  ];
+}
+
+function plainService(service: SuitePlan['services'][string]): object {
+  if ('postgres' in service) {
+    const databases = service.databases.filter((name) => name !== 'postgres').toSorted();
+    return { ...service, databases, extensions: service.extensions.toSorted() };
+  }
+  const env = Object.entries(service.env).map(([name, value]) => [`env.${name}`, value]);
+  return { image: service.image, command: service.command, platform: service.platform, ...Object.fromEntries(env) };
+}
+
+const plainPath = (file: string) => path.posix.join(file, '.').replace(/(?<=.)\/$/, '');
+
+const plainRepository = (name: string) =>
+  name.replace(/^(https:\/\/github\.com\/|git@github\.com:)|\.git$/g, '').toLowerCase();
+
+function plainDuration(time: string): string {
+  const seconds = secondsOf(time);
+  return seconds % 60 === 0 ? `${seconds / 60}m` : time;
+}
+
+/** Evens out quotes and spaces, in a command where they cannot change a meaning. */
+function plainCommand(command: string): string {
+  if (/[$`*?~{#\n]/.test(command)) return command;
+  try {
+    return joinWords(splitWords(command));
+  } catch {
+    return command;
+  }
+}

@@ -1,0 +1,96 @@
+import path from 'node:path';
+import { commitId } from '../../project/fields.ts';
+import { readText } from '../project-files.ts';
+import { isKnown, quoteForUser, WORKSPACE } from '../syntax/markers.ts';
+import { names } from '../syntax/options.ts';
+import { type Origin, Unreadable } from '../unread.ts';
+import { inRepository, type Reading, type Variables } from './state.ts';
+
+interface Action {
+  /** The inputs that `read` uses, and those that cannot matter to a test. Any other makes the step unread. */
+  inputs: string[];
+  read(reading: Reading, inputs: Variables, origin: Origin): void | Promise<void>;
+}
+
+const CACHING = 'token cache cache-dependency-path check-latest';
+
+const ACTIONS = new Map<string, Action>([
+  [
+    'actions/checkout',
+    {
+      inputs: names('repository ref path fetch-depth token persist-credentials submodules lfs clean show-progress'),
+      read: readCheckout,
+    },
+  ],
+  [
+    'actions/setup-python',
+    { inputs: names(`python-version python-version-file allow-prereleases architecture ${CACHING}`), read: readPython },
+  ],
+  ['actions/setup-go', { inputs: names(`go-version ${CACHING}`), read: readGo }],
+  [
+    'astral-sh/setup-uv',
+    {
+      inputs: names(`
+        python-version version version-file checksum github-token activate-environment enable-cache prune-cache
+        cache-suffix cache-dependency-glob cache-local-path cache-python save-cache restore-cache
+      `),
+      read: ({ machine }, inputs) => {
+        machine.python.uvRequest = inputs.get('python-version') ?? machine.python.uvRequest;
+      },
+    },
+  ],
+]);
+
+/** These only report, or only save time: a job must also work when its cache is empty. */
+const BYSTANDERS = /^(actions\/(cache(\/\w+)?|upload-artifact)|codecov\/[\w-]+|coverallsapp\/github-action)$/;
+
+const actionOf = (uses: string) => uses.replace(/@.*/, '').toLowerCase();
+
+export const isBystander = (uses: string) => BYSTANDERS.test(actionOf(uses));
+
+export async function readAction(reading: Reading, uses: string, inputs: Variables, origin: Origin): Promise<void> {
+  const name = actionOf(uses);
+  if (name === 'actions/upload-artifact') {
+    const patterns = (inputs.get('path')?.value ?? '').split('\n').map((line) => line.trim());
+    const usable = patterns.filter((pattern) => /^[^!#]/.test(pattern) && isKnown(pattern));
+    reading.tests.at(-1)?.uploads.push(...usable.map((pattern) => path.posix.resolve(WORKSPACE, pattern)));
+  }
+  if (isBystander(uses)) return;
+  const action = ACTIONS.get(name);
+  if (!action) throw new Unreadable(`the action ${quoteForUser(name)} is not one that we read`);
+  await action.read(reading, inputs, origin);
+  const other = [...inputs.keys()].find((input) => !action.inputs.includes(input));
+  if (other) throw new Unreadable(`the input ${quoteForUser(other)} is not read`);
+}
+
+function readCheckout({ machine }: Reading, inputs: Variables): void {
+  const [repository, revision] = [inputs.get('repository'), inputs.get('ref')];
+  const folder = path.posix.resolve(WORKSPACE, inputs.get('path')?.value ?? '.');
+  if (!isKnown(folder + (repository?.value ?? ''))) throw new Unreadable('only the runner knows what is checked out');
+  if (repository) {
+    if (!revision || !commitId.safeParse(revision.value).success) {
+      throw new Unreadable(`${quoteForUser(repository.value)} is not pinned to a full commit id`);
+    }
+    machine.checkouts.push({ folder, repository, revision });
+  } else {
+    machine.root = folder;
+    if (revision) throw new Unreadable('CI checks out a ref of its own, and we test the working tree');
+  }
+  if ((inputs.get('fetch-depth')?.value ?? '1') !== '1') {
+    throw new Unreadable('CI fetches Git history, and a suite has only the last commit');
+  }
+}
+
+async function readPython({ files, machine }: Reading, inputs: Variables, origin: Origin): Promise<void> {
+  const file = inputs.get('python-version-file')?.value ?? '.python-version';
+  const fromFile = async () => (await readText(files, inRepository(machine, WORKSPACE, file)))?.trim();
+  const version = inputs.get('python-version') ?? { value: await fromFile(), origin };
+  if (version.value) machine.python.action = { ...version, value: version.value };
+  if (!/^(x64|arm64|)$/.test(inputs.get('architecture')?.value ?? '')) throw new Unreadable('Python is not 64-bit');
+}
+
+function readGo({ machine }: Reading, inputs: Variables): void {
+  const version = inputs.get('go-version');
+  machine.go = /^1\.\d+\.\d+$/.test(version?.value ?? '') ? version : undefined;
+  if (!machine.go) throw new Unreadable('go-version is not an exact version, such as "1.26.8"');
+}

@@ -1,0 +1,93 @@
+import path from 'node:path';
+import type { ImageService, PostgresService } from '../../project/schema.ts';
+import type { ProjectFiles } from '../files.ts';
+import { pathWithin, quoteForUser } from '../syntax/markers.ts';
+import type { Option } from '../syntax/options.ts';
+import { type Origin, type Place, type Sourced, Unreadable, type UnreadStep } from '../unread.ts';
+
+export type Variables = Map<string, Sourced<string>>;
+
+/** One simple command, expanded. */
+export interface Call {
+  words: string[];
+  env: Variables;
+  cwd: string;
+  origin: Origin;
+}
+
+export interface Install extends Call {
+  /** The options of a `uv sync`, or of the sync that `uv run` makes first. */
+  sync?: { options: Option[]; isExact: boolean; isFrozen: boolean };
+  /** pip's own, which never installs into the environment of `uv sync`. */
+  isPip?: boolean;
+}
+
+export interface Service {
+  config: PostgresService | Omit<ImageService, 'timeout'>;
+  origin: Origin;
+  /** By key of `config`. */
+  places: Record<string, Place>;
+}
+
+export interface Checkout {
+  folder: string;
+  repository: Sourced<string>;
+  revision: Sourced<string>;
+}
+
+export interface Build {
+  output: string;
+  folder: string;
+  package: string;
+  go: Sourced<string>;
+  origin: Origin;
+}
+
+/** What the steps so far have done to the runner. Plain data, so that each pytest run can keep a copy. */
+export interface Machine {
+  /** Where the repository is checked out. */
+  root: string;
+  env: Variables;
+  /** The Python that each way of choosing one has named. */
+  python: Partial<Record<'action' | 'uvInstall' | 'uvRequest', Sourced<string>>>;
+  go?: Sourced<string>;
+  checkouts: Checkout[];
+  builds: Build[];
+  installs: Install[];
+  apt: Sourced<string>[];
+  setup: Call[];
+  services: Record<string, Service>;
+  docker?: Origin;
+  images: Sourced<string>[];
+  unread: UnreadStep[];
+}
+
+/** A command that runs tests, and the machine that it finds. */
+export interface TestCall extends Call {
+  machine: Machine;
+  /** Set when pytest is behind a tool or a script: the text of that command. Otherwise `words` are pytest's arguments. */
+  hiddenBy?: string;
+  /** `python -m pytest` puts the working directory on the import path. */
+  isModule?: boolean;
+  minutes?: Sourced<string>;
+  uploads: string[];
+}
+
+export interface Reading {
+  files: ProjectFiles;
+  machine: Machine;
+  tests: TestCall[];
+}
+
+export function addTestCall(reading: Reading, call: Call, kind: Pick<TestCall, 'hiddenBy' | 'isModule'>): void {
+  const machine = structuredClone(reading.machine);
+  reading.tests.push({ ...call, ...kind, env: new Map(call.env), machine, uploads: [] });
+}
+
+/** A path on the runner as a path from the repository's root. */
+export function inRepository(machine: Machine, ...segments: string[]): string {
+  const file = path.posix.resolve('/', ...segments);
+  const relative = pathWithin(machine.root, file);
+  if (relative === undefined) throw new Unreadable(`${quoteForUser(file)} is outside the repository`);
+  return relative;
+}

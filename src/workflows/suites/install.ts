@@ -1,0 +1,120 @@
+import path from 'node:path';
+import { normalNames, type Pyproject, readPyproject } from '../project-files.ts';
+import { hasOwnEnvironment } from '../steps/hidden.ts';
+import { type Install, inRepository } from '../steps/state.ts';
+import { namesRunnerPath, quoteForUser } from '../syntax/markers.ts';
+import { hasOption, names, type Option, parseOptions, valuesOf } from '../syntax/options.ts';
+import { joinWords } from '../syntax/words.ts';
+import { Unreadable } from '../unread.ts';
+import { attempt, type Draft, fromProject, noteGap } from './draft.ts';
+import { checkoutOf } from './references.ts';
+
+const LOCK_OPTIONS = names(`
+  --dev --no-dev --group --no-group --all-groups --no-default-groups --extra --no-extra --all-extras --all-packages
+`);
+const FILE_OPTIONS = names('-r --requirement --requirements -c --constraint --constraints');
+const PIP_VALUED = [...FILE_OPTIONS, ...names('-e --editable --group -f --find-links')];
+
+/** Writes the job's installs in the plainest form that does the same: the lock, requirements files, or commands. */
+export async function describeInstall(draft: Draft): Promise<void> {
+  const { call, suite } = draft;
+  const installs = hasOwnEnvironment(call.hiddenBy ?? '') ? [] : effectiveInstalls(draft);
+  const [first] = installs;
+  if (!first) {
+    draft.open.add('install');
+    if (call.hiddenBy === undefined) noteGap(draft, 'install', 'no step that we read installs pytest');
+    return;
+  }
+  const directory = fromProject(draft, first.cwd);
+  if (directory !== suite.directory) suite.python.directory = directory;
+  for (const key of ['python', 'extras']) draft.places.set(key, first.origin);
+  const folder = inRepository(call.machine, first.cwd);
+  const hasLock = (await draft.files.list(folder)).includes('uv.lock');
+  const isPlainSync = ({ sync, cwd }: Install) =>
+    cwd === first.cwd && sync?.options.every(({ name }) => LOCK_OPTIONS.includes(name));
+  if (hasLock && installs.every(isPlainSync)) {
+    describeLock(draft, installs, await readPyproject(draft.files, folder));
+    return;
+  }
+  const commands = installs.flatMap(
+    (item) => attempt(draft, item.origin, () => toCommand(draft, item, first.cwd)) ?? [],
+  );
+  const { options, operands } = parsePip(first);
+  const isRequirements = !first.sync && operands.length === 0 && options.every(({ name }) => /^-(r|-req)/.test(name));
+  if (isRequirements && installs.length === 1 && !namesRunnerPath(first.words.join(' '))) {
+    suite.python.requirements = valuesOf(options, ...FILE_OPTIONS).map((file) => path.posix.normalize(file));
+  } else if (commands.length > 0) {
+    suite.python.install = commands;
+    suite.python.inputs = [...new Set(installs.flatMap((install) => inputsOf(install, first.cwd)))];
+  } else draft.open.add('install');
+}
+
+/** Drops what a later `uv sync` removes, and the sync of a `uv run` that has nothing to add. */
+function effectiveInstalls(draft: Draft): Install[] {
+  const all = draft.call.machine.installs;
+  const usesSync = all.some(({ sync }) => sync);
+  const usable = all.filter((install) =>
+    attempt(draft, install.origin, () => {
+      if (usesSync && install.isPip) throw new Unreadable("pip installs outside the environment that uv's tests use");
+      if (checkoutOf(draft, install.cwd)) throw new Unreadable('it installs from another repository');
+      return fromProject(draft, install.cwd);
+    }),
+  );
+  const isRemoved = (install: Install, at: number) =>
+    usable.slice(at + 1).some(({ sync, cwd }) => sync?.isExact && cwd === install.cwd);
+  const addsNothing = (install: Install, previous: Install | undefined) =>
+    install.sync?.isExact === false && previous?.cwd === install.cwd && previous.words.join() === install.words.join();
+  return usable.filter((install, at) => !isRemoved(install, at) && !addsNothing(install, usable[at - 1]));
+}
+
+function describeLock(draft: Draft, installs: Install[], project: Pyproject): void {
+  const { suite, call } = draft;
+  draft.unfrozen = call.machine.installs.find(({ sync }) => sync && !sync.isFrozen)?.origin;
+  const syncs = installs.map(({ sync }) => sync?.options ?? []);
+  const groups = normalNames(syncs.flatMap((options) => groupsOf(options, project)));
+  if (groups.join() !== project.devGroups.join()) suite.python.groups = groups;
+  if (hasOption(syncs.flat(), '--all-packages')) suite.python.all_packages = true;
+  if (suite.python.all_packages && hasOption(syncs.flat(), '--all-extras', '--all-groups')) {
+    noteGap(draft, 'install', "only the root project's extras and groups are listed, not its workspace members'");
+  }
+  suite.extras = normalNames(
+    syncs.flatMap((options) =>
+      without(
+        hasOption(options, '--all-extras') ? project.extras : valuesOf(options, '--extra'),
+        valuesOf(options, '--no-extra'),
+      ),
+    ),
+  );
+}
+
+function groupsOf(options: Option[], project: Pyproject): string[] {
+  const chosen = [
+    ...(hasOption(options, '--no-default-groups') ? [] : project.defaultGroups),
+    ...project.groups.filter((name) => hasOption(options, '--all-groups', ...(name === 'dev' ? ['--dev'] : []))),
+    ...valuesOf(options, '--group'),
+  ];
+  return without(chosen, [...valuesOf(options, '--no-group'), ...(hasOption(options, '--no-dev') ? ['dev'] : [])]);
+}
+
+const without = (all: string[], some: string[]) => normalNames(all).filter((name) => !normalNames(some).includes(name));
+
+const parsePip = ({ words }: Install) => parseOptions(words.slice(words.indexOf('install') + 1), PIP_VALUED);
+
+function toCommand({ call }: Draft, { words, cwd, sync }: Install, directory: string): string {
+  const root = path.posix.relative(cwd, call.machine.root) || '.';
+  const flags = sync?.isFrozen ? ['--frozen'] : [];
+  const command = joinWords([...words.map((word) => word.replaceAll(call.machine.root, root)), ...flags]);
+  if (namesRunnerPath(command)) throw new Unreadable(`${quoteForUser(command)} names a folder of the runner`);
+  return cwd === directory ? command : `cd ${joinWords([path.posix.relative(directory, cwd)])} && ${command}`;
+}
+
+/** A folder that is installed without -e is copied, so any edit to it must install again. */
+function inputsOf(install: Install, directory: string): string[] {
+  const { options, operands } = parsePip(install);
+  const folders = install.sync
+    ? valuesOf(options, '--no-editable').map(() => '.')
+    : operands.map(({ value }) => value.replace(/\[.*/, '')).filter((value) => /^\.|^[^:]*\/[^:]*$/.test(value));
+  return [...valuesOf(options, ...FILE_OPTIONS), ...folders.map((folder) => `${folder}/**`)].map((file) =>
+    path.posix.relative(directory, path.posix.resolve(install.cwd, file)),
+  );
+}

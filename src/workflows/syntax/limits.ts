@@ -1,0 +1,13 @@
+/** A workflow is untrusted input. These bound the time and memory that reading one can take. */
+export const LIMITS = {
+  workflowBytes: 256 * 1024,
+  aliases: 100,
+  /** GitHub's own limit. */
+  combinations: 256,
+  /** The size of a job, with aliases expanded, times its combinations. */
+  expandedJobBytes: 2 * 1024 * 1024,
+  /** One script or value, after expansion. */
+  textLength: 64 * 1024,
+  /** In one combination of a job. */
+  pytestRuns: 32,
+};

@@ -1,0 +1,63 @@
+import * as z from 'zod';
+import { Unreadable } from '../unread.ts';
+
+/** As on GitHub, a number is its shortest text: an unquoted 3.10 is "3.1". */
+const text = z.union([z.string(), z.number(), z.boolean(), z.null()]).transform((value) => String(value ?? ''));
+const texts = z
+  .record(z.string(), text)
+  .nullish()
+  .transform((value) => value ?? {});
+const runDefaults = { shell: text.optional(), 'working-directory': text.optional() };
+const defaults = z.object({ run: z.object(runDefaults).optional() }).optional();
+
+export const workflowShape = z.object({ env: texts, defaults, jobs: z.record(z.string(), z.unknown()) });
+
+export const jobShape = z.object({
+  uses: text.optional(),
+  if: text.optional(),
+  'runs-on': z.unknown().optional(),
+  'timeout-minutes': text.optional(),
+  container: z.unknown().optional(),
+  strategy: z.object({ matrix: z.unknown().optional() }).optional(),
+  env: texts,
+  defaults,
+  services: z.record(z.string(), z.unknown()).nullish(),
+  steps: z.array(z.unknown()).default([]),
+});
+
+// Strict, since a key that we do not know may change what the step or service does.
+export const stepShape = z.strictObject({
+  ...runDefaults,
+  id: text.optional(),
+  name: text.optional(),
+  if: text.optional(),
+  uses: text.optional(),
+  run: text.optional(),
+  with: texts,
+  env: texts,
+  'timeout-minutes': text.optional(),
+  'continue-on-error': text.optional(),
+});
+
+export const serviceShape = z.preprocess(
+  (value) => (typeof value === 'string' ? { image: value } : value),
+  z.strictObject({
+    image: text,
+    env: texts,
+    ports: z.array(text).default([]),
+    options: text.default(''),
+    credentials: z.unknown().optional(),
+    volumes: z.array(text).default([]),
+  }),
+);
+
+export type WorkflowData = z.output<typeof workflowShape>;
+export type Job = z.output<typeof jobShape>;
+export type Step = z.output<typeof stepShape>;
+
+export function checkShape<Shape extends z.ZodType>(shape: Shape, value: unknown): z.output<Shape> {
+  const result = shape.safeParse(value, { jitless: true });
+  if (result.success) return result.data;
+  const [issue] = result.error.issues;
+  throw new Unreadable(`unexpected form${issue?.path.length ? ` of ${issue.path.join('.')}` : ''} (${issue?.message})`);
+}
