@@ -54,14 +54,16 @@ remove_bytecode() {
 
 # A deleted package that kept its __pycache__ would still import, as a namespace package.
 remove_abandoned_folders() {
-  git diff-tree -r -t -z --no-renames --diff-filter=D "$old" "$tree" >"$state/deleted"
+  git diff-tree -r -t -z --no-renames --diff-filter=AD "$old" "$tree" >"$state/moved"
   # shellcheck disable=SC2016 # The inner shell expands these.
-  sed -z -n 'N; s|^:040000[^\x00]*\x00|./|p' "$state/deleted" | sort -z -r | xargs -0 -r sh -ec '
+  sed -z -n 'N; s|^:040000[^\x00]*\x00|./|p' "$state/moved" | sort -z -r | xargs -0 -r sh -ec '
     for folder; do
       [ -d "$folder" ] && [ "$(realpath "$folder")" = "$(realpath -s "$folder")" ] || continue
       rm -rf -- "$folder/__pycache__"
       rmdir --ignore-fail-on-non-empty -- "$folder"
     done' sh
+  # A submodule that is no longer initialised stays, empty.
+  sed -z -n 'N; s|^:000000 160000[^\x00]*\x00|./|p' "$state/moved" | xargs -0 -r mkdir -p
 }
 
 [ $# -eq 1 ] || { [ $# -eq 2 ] && [ "$2" = --backdate ]; } || fail 'usage: checkout.sh FOLDER [--backdate]'
@@ -127,4 +129,4 @@ fi
 echo "$tree" >"$state/tree"
 echo "$tree.$head" >>"$state/applied"
 cd "$state"
-rm -f changed written deleted paths attributes before after converted bytecode busy
+rm -f changed written moved paths attributes before after converted bytecode busy

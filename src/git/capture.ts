@@ -1,15 +1,15 @@
 import { existsSync, readFileSync } from 'node:fs';
 import path from 'node:path';
 import { type Git, gitRecords, gitText, runGit } from './git.ts';
-import { GITLINK, type IndexEntry, idOf, parseIndex } from './index-file.ts';
-import { listLfsFiles } from './lfs.ts';
+import { GITLINK, type IndexEntry, parseIndex } from './index-file.ts';
+import { listLfsFiles, queryLfsFiles } from './lfs.ts';
 import { fromRaw, toRaw } from './names.ts';
 import { completePartialClone } from './partial-clone.ts';
 import { copyIndex } from './private-index.ts';
 import type { Repository } from './repository.ts';
 import { stageWorkingTree, updateIndex } from './stage.ts';
 import { borrowObjects, type Store, temporaryFile, withEnv } from './store.ts';
-import { type Gitlink, listDeclaredSubmodules, openSubmodule } from './submodules.ts';
+import { type Gitlink, listDeclaredSubmodules, listGitlinks, openSubmodule } from './submodules.ts';
 import { adoptFolder } from './untracked.ts';
 
 /** What sets a snapshot apart from CI's checkout, as raw names from the top repository's root. */
@@ -39,51 +39,45 @@ interface Target {
 
 /** Writes the tree of one repository or plain folder into the store, with its submodules filled in. */
 export async function captureTree(target: Target, job: CaptureJob): Promise<Captured> {
-  const { repository, prefix } = target;
+  const { repository } = target;
   const indexFile = temporaryFile(job.store, 'index');
   const git = await attach(target, job.store, indexFile);
-  const report = (kind: keyof Findings, names: string[]) => {
-    job.findings[kind] = job.findings[kind].concat(names.map((name) => prefix + name));
-  };
-
   const { entries, untracked, nested, hasNewGitlinks } = await fillIndex(git, indexFile, repository, job);
   const hasGitlinks = hasNewGitlinks || entries.some((entry) => entry.mode === GITLINK);
-  const gitlinks = hasGitlinks ? listGitlinks(indexFile, repository?.objectFormat ?? 'sha1') : [];
-  const commit = repository?.commit;
+  const gitlinks = hasGitlinks && repository ? listGitlinks(indexFile, repository) : [];
   const [ownTree, changed, lfs, declared] = await Promise.all([
     writeTree(git),
-    commit && !job.isCommitted ? listChanged(git, commit) : [],
+    repository?.commit && !job.isCommitted ? listChanged(git, repository.commit) : [],
     job.isCommitted
-      ? gitRecords(withEnv(job.store.git, { GIT_INDEX_FILE: indexFile }), ['ls-files', '-z', ':(attr:filter=lfs)'])
-      : listLfsFiles(git, [...entries, ...untracked.map((name) => ({ name }))]),
-    hasGitlinks ? listDeclaredSubmodules(git) : ([] as string[]),
+      ? queryLfsFiles(withEnv(job.store.git, { GIT_INDEX_FILE: indexFile }))
+      : listLfsFiles(git, [...entries.map(({ name }) => name), ...untracked]),
+    hasGitlinks ? listDeclaredSubmodules(git) : new Set<string>(),
   ]);
-  const isUntracked = new Set(untracked);
-  if (repository) report('untracked', untracked);
-  report(
-    'changed',
-    changed.filter((name) => !isUntracked.has(name)),
-  );
-  report('lfs', lfs);
 
   // CI cannot fill in a repository that .gitmodules does not name. Outside Git there is no CI to agree with.
-  const wanted = repository ? gitlinks.filter(({ name }) => declared.includes(name)) : nested.map((name) => ({ name }));
-  if (repository)
-    report('nested', [...nested, ...gitlinks.map(({ name }) => name).filter((name) => !declared.includes(name))]);
+  const wanted = repository ? gitlinks.filter(({ name }) => declared.has(name)) : nested.map((name) => ({ name }));
+  const undeclared = gitlinks.map(({ name }) => name).filter((name) => !declared.has(name));
   const filled = await Promise.all(wanted.map((link) => captureSubmodule(target, link, job)));
-  report(
-    'uninitialised',
-    wanted.filter((_, at) => !filled[at]).map(({ name }) => name),
-  );
-  const submodules = gitlinks.filter((link) => filled[wanted.indexOf(link)]);
-  await updateIndex(
-    git,
-    ['--index-info'],
-    filled.flatMap((records) => records ?? []),
-  );
+  const uninitialised = wanted.filter((_, at) => !filled[at]).map(({ name }) => name);
+  // LFS data always differs from its committed pointer, edited or not.
+  const namedElsewhere = new Set([...untracked, ...lfs]);
+  report(job, target, { changed: changed.filter((name) => !namedElsewhere.has(name)), lfs, uninitialised });
+  if (repository) report(job, target, { untracked, nested: [...nested, ...undeclared] });
+
+  const records = filled.flatMap((files) => files ?? []);
+  await updateIndex(git, ['--index-info'], records);
   const overlay = Object.entries(target.overlay ?? {});
   for (const [file, content] of overlay) await replaceFile(git, file, content);
-  return { tree: filled.some(Boolean) || overlay.length > 0 ? await writeTree(git) : ownTree, submodules };
+  return {
+    tree: records.length > 0 || overlay.length > 0 ? await writeTree(git) : ownTree,
+    submodules: gitlinks.filter((link) => filled[wanted.indexOf(link)]),
+  };
+}
+
+function report({ findings }: CaptureJob, { prefix }: Target, found: Partial<Findings>): void {
+  for (const [kind, names] of Object.entries(found) as [keyof Findings, string[]][]) {
+    findings[kind] = findings[kind].concat(names.map((name) => prefix + name));
+  }
 }
 
 /** Git in the user's checkout and with the user's settings, but writing only to the store. */
@@ -120,15 +114,9 @@ async function captureSubmodule(parent: Target, link: { name: string; id?: strin
   return records.map((record) => record.replace('\t', () => `\t${link.name}/`));
 }
 
-function listGitlinks(indexFile: string, objectFormat: string): Gitlink[] {
-  const index = parseIndex(readFileSync(indexFile), objectFormat);
-  return index.entries
-    .filter(({ mode }) => mode === GITLINK)
-    .map((entry) => ({ name: entry.name, id: idOf(index, entry) }));
-}
-
 function listChanged(git: Git, commit: string): Promise<string[]> {
-  return gitRecords(git, ['diff-index', '--cached', '-z', '--name-only', '--ignore-submodules=dirty', commit, '--']);
+  const flags = ['--cached', '-z', '--name-only', '--ignore-submodules=dirty'];
+  return gitRecords(git, ['diff-index', ...flags, commit, '--']);
 }
 
 function writeTree(git: Git): Promise<string> {

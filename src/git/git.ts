@@ -1,3 +1,4 @@
+import { setMaxListeners } from 'node:events';
 import path from 'node:path';
 import { execa } from 'execa';
 import { EnvironmentError, Interrupted } from '../errors.ts';
@@ -51,15 +52,10 @@ const SETTINGS = {
 export async function runGit(git: Git, args: string[], options: RunOptions = {}): Promise<GitResult> {
   const result = await startGit(git, args, { input: options.input });
   if (git.signal.aborted) throw new Interrupted();
-  if (result.code === 'ENOENT') {
-    throw new EnvironmentError('git', 'Git is not installed, or is not on PATH', {
-      fix: 'Install Git from https://git-scm.com/downloads and open a new terminal.',
-    });
-  }
   const stderr = Buffer.from(result.stderr ?? []).toString();
   const { exitCode = -1 } = result;
   if (exitCode !== 0 && !options.accept?.includes(exitCode)) {
-    const reason = stderr.trim() || result.originalMessage || `it ended with ${result.signal ?? `status ${exitCode}`}`;
+    const reason = stderr.trim() || result.code || `it ended with ${result.signal ?? `status ${exitCode}`}`;
     throw new EnvironmentError('git', `git ${args[0]} failed in ${git.folder}\n${hidePasswords(reason)}`);
   }
   return {
@@ -80,6 +76,8 @@ export async function gitRecords(git: Git, args: string[], options?: RunOptions)
 
 export function startGit(git: Git, args: string[], options: { input?: string | Buffer; detached?: boolean }) {
   if (git.signal.aborted) throw new Interrupted();
+  // Each process listens, and submodules or suites start many at once.
+  setMaxListeners(0, git.signal);
   const settings = Object.entries({ ...SETTINGS, ...git.config }).flatMap(([key, value]) => ['-c', `${key}=${value}`]);
   return execa('git', ['-C', git.folder, ...settings, ...args], {
     // Windows looks for a program in the current folder first, and that may be an untrusted checkout.

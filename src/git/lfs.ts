@@ -3,9 +3,13 @@ import { type Git, gitRecords } from './git.ts';
 import { hostPath, isAttributesFile } from './names.ts';
 
 /** The files of the index that Git LFS manages, as raw names. Most repositories answer without a process. */
-export async function listLfsFiles(git: Git, entries: { name: string }[]): Promise<string[]> {
-  const mayUseLfs = entries.some(({ name }) => isAttributesFile(name) && mayNameLfs(hostPath(git.folder, name)));
-  return mayUseLfs ? gitRecords(git, ['ls-files', '-z', '--', ':(attr:filter=lfs)']) : [];
+export async function listLfsFiles(git: Git, names: string[]): Promise<string[]> {
+  const mayUseLfs = names.some((name) => isAttributesFile(name) && mayNameLfs(hostPath(git.folder, name)));
+  return mayUseLfs ? queryLfsFiles(git) : [];
+}
+
+export function queryLfsFiles(git: Git): Promise<string[]> {
+  return gitRecords(git, ['ls-files', '-z', '--', ':(attr:filter=lfs)']);
 }
 
 function mayNameLfs(attributesFile: Buffer): boolean {

@@ -23,7 +23,8 @@ export async function copyIndex(repository: Repository, git: Git, file: string, 
   index = await preferRefreshed(index, repository, git, store);
   writeIndex(file, index);
 
-  const lfsFiles = new Set(await listLfsFiles(git, index.entries));
+  const names = index.entries.map(({ name }) => name);
+  const lfsFiles = new Set(await listLfsFiles(git, names));
   // A skipped file that is not on disk is outside a sparse checkout, and stays as the index has it.
   const unwatched = index.entries.filter((entry) =>
     entry.isSkipped ? statOf(root, entry) : entry.isAssumedUnchanged || (lfsFiles.size > 0 && lfsFiles.has(entry.name)),

@@ -1,6 +1,6 @@
-import { execa } from 'execa';
 import { EnvironmentError, Interrupted } from '../errors.ts';
 import { type Git, hidePasswords, startGit } from './git.ts';
+import { startReaper } from './reaper.ts';
 import { withEnv } from './store.ts';
 
 const SILENCE_SECONDS = 60;
@@ -8,10 +8,15 @@ const PROGRESS = /^(remote: )?((Enumerating|Counting|Compressing|Receiving|Unpac
 
 /** Runs a Git command that talks to a server. It cannot prompt, and it is ended once it falls silent. */
 export async function runRemote(git: Git, args: string[], task: string, input?: string): Promise<string> {
+  if (git.signal.aborted) throw new Interrupted();
   const quiet = withEnv(git, { GCM_INTERACTIVE: 'never', SSH_ASKPASS: '', SSH_ASKPASS_REQUIRE: 'never' });
-  // In a session of its own, ssh has no terminal to ask on, and all of Git's helpers can be ended together.
-  const subprocess = startGit(quiet, args, { input, detached: process.platform !== 'win32' });
-  const end = () => endTree(subprocess.pid);
+  // In a session of its own, ssh has no terminal to ask on, and the reaper ends all of Git's helpers with it.
+  const subprocess = startGit({ ...quiet, signal: new AbortController().signal }, args, {
+    input,
+    detached: process.platform !== 'win32',
+  });
+  const reaper = subprocess.pid === undefined ? undefined : startReaper(subprocess.pid);
+  const end = () => reaper?.reap();
   let isSilent = false;
   const watchdog = setTimeout(() => {
     isSilent = true;
@@ -19,11 +24,10 @@ export async function runRemote(git: Git, args: string[], task: string, input?: 
   }, SILENCE_SECONDS * 1000);
   subprocess.stderr.on('data', () => watchdog.refresh());
   git.signal.addEventListener('abort', end);
-  process.on('exit', end);
   const result = await subprocess;
   clearTimeout(watchdog);
   git.signal.removeEventListener('abort', end);
-  process.off('exit', end);
+  await reaper?.dismiss();
 
   if (git.signal.aborted) throw new Interrupted();
   if (result.exitCode === 0) return Buffer.from(result.stdout).toString();
@@ -35,18 +39,4 @@ export async function runRemote(git: Git, args: string[], task: string, input?: 
   throw new EnvironmentError('fetch', hidePasswords([`cannot ${task}`, ...lines.slice(-8)].join('\n  ')), {
     fix: "Check that `git ls-remote` reaches the repository without a prompt. Git's proxy, credential and insteadOf settings apply.",
   });
-}
-
-function endTree(pid: number | undefined): void {
-  if (pid === undefined) return;
-  if (process.platform === 'win32') {
-    const taskkill = `${process.env.SystemRoot}\\System32\\taskkill.exe`;
-    void execa(taskkill, ['/pid', String(pid), '/t', '/f'], { reject: false });
-    return;
-  }
-  try {
-    process.kill(-pid, 'SIGKILL');
-  } catch {
-    // It has ended by itself.
-  }
 }

@@ -65,7 +65,7 @@ async function findRepository(project: string, revision: string, signal: AbortSi
     openRepository(top, revision, signal),
     top === project
       ? undefined
-      : runGit({ folder: top, signal }, ['check-ignore', '--quiet', `./${gitPath(top, project)}`], {
+      : runGit({ folder: top, signal }, ['check-ignore', '--quiet', `./${gitPath(top, project)}/`], {
           accept: [1, 128],
         }),
   ]);
@@ -73,7 +73,17 @@ async function findRepository(project: string, revision: string, signal: AbortSi
 }
 
 async function requireGit(signal: AbortSignal): Promise<void> {
-  const answer = await gitText({ folder: '.', signal }, ['version']);
+  const answer = await gitText({ folder: '.', signal }, ['version']).catch((cause) => {
+    if (!(cause instanceof EnvironmentError)) throw cause;
+    throw new EnvironmentError(
+      'git',
+      `Git is not installed, or does not start\n${cause.message.replace(/^.*\n/, '')}`,
+      {
+        fix: 'Install Git from https://git-scm.com/downloads and open a new terminal.',
+        cause,
+      },
+    );
+  });
   const [major = 0, minor = 0] = (answer.match(/\d+/g) ?? []).map(Number);
   if (major > OLDEST_GIT.major || (major === OLDEST_GIT.major && minor >= OLDEST_GIT.minor)) return;
   throw new EnvironmentError('git', `${answer} is too old`, {

@@ -1,4 +1,6 @@
+import { readFileSync } from 'node:fs';
 import { type Git, gitRecords } from './git.ts';
+import { GITLINK, idOf, parseIndex } from './index-file.ts';
 import { openRepository, type Repository } from './repository.ts';
 
 export interface Gitlink {
@@ -7,14 +9,20 @@ export interface Gitlink {
   id: string;
 }
 
+export function listGitlinks(indexFile: string, { objectFormat }: Repository): Gitlink[] {
+  const index = parseIndex(readFileSync(indexFile), objectFormat);
+  const gitlinks = index.entries.filter(({ mode }) => mode === GITLINK);
+  return gitlinks.map((entry) => ({ name: entry.name, id: idOf(index, entry) }));
+}
+
 /** The paths in the index's .gitmodules, as raw names. */
-export async function listDeclaredSubmodules(git: Git): Promise<string[]> {
+export async function listDeclaredSubmodules(git: Git): Promise<Set<string>> {
   const records = await gitRecords(
     git,
     ['config', '-z', '--no-includes', '--blob', ':.gitmodules', '--get-regexp', '^submodule\\..*\\.path$'],
     { accept: [1, 128] },
   );
-  return records.map((record) => record.slice(record.indexOf('\n') + 1).replace(/\/$/, ''));
+  return new Set(records.map((record) => record.slice(record.indexOf('\n') + 1).replace(/\/$/, '')));
 }
 
 /** The repository whose root is exactly this folder. One that is reached through a link is not. */
