@@ -73,14 +73,16 @@ async function compareSuite(comparison: Comparison, name: string, job: string, a
   const planned = planOf(config, name);
   const ours = { ...planned, pins: await readPins(files, planned.plan) };
   const required = planned.plan.suite.policy === 'project' ? name : undefined;
+  const candidates = candidatesIn(await comparison.job(job), required, acknowledged);
   const compared = [];
-  for (const run of candidatesIn(await comparison.job(job), required, acknowledged)) {
+  for (const run of candidates.filter(({ refusal }) => !refusal)) {
     compared.push({ run, differences: await findDifferences(files, ours, run) });
   }
   // A job may run pytest several times. The suite mirrors the run that is most like it.
   const [best] = compared.toSorted((first, second) => first.differences.length - second.differences.length);
   if (!best) {
-    throw new Unreadable(`no step of the job is read as running pytest${required ? ` ${REQUIRED} ${required}` : ''}`);
+    const command = required ? `pytest ${REQUIRED} ${required}` : 'pytest';
+    throw new Unreadable(candidates[0]?.refusal?.reason ?? `no step of the job is read as running ${command}`);
   }
   mirrored.add(best.run);
   return [

@@ -38,7 +38,12 @@ export async function importWorkflows(given: ProjectFiles): Promise<ImportResult
   }
   const suites = await Promise.all(nameRuns(runs).map(([name, run]) => toNewSuite(files, name, run)));
   if (suites.length === 0) suites.push(await startSuite(files));
-  const sorted = unread.toSorted((first, second) => first.file.localeCompare(second.file) || first.line - second.line);
+  const sorted = unread.toSorted(
+    (first, second) =>
+      first.workflow.localeCompare(second.workflow) ||
+      first.file.localeCompare(second.file) ||
+      first.line - second.line,
+  );
   return { toml: renderConfig(suites), suites: suites.map(({ name }) => name), unread: sorted };
 }
 
@@ -61,7 +66,7 @@ function unfrozenOf({ unfrozen }: CiRun): UnreadStep[] {
 
 async function toNewSuite(files: ProjectFiles, name: string, run: CiRun): Promise<NewSuite> {
   const { sources, builds, services, call, open } = run;
-  const job = `${path.posix.basename(call.origin.file)}#${call.origin.job}`;
+  const job = `${call.origin.workflow}#${call.origin.job}`;
   const suite = { ...run.suite, python: { ...run.suite.python } };
   if (/^[^\\#]+#[\w-]+$/.test(job)) suite.job = job;
   const notes = [`From ${call.origin.file}:${call.origin.line}.`];
@@ -83,8 +88,8 @@ async function toNewSuite(files: ProjectFiles, name: string, run: CiRun): Promis
       notes.push("The install is a guess from the project's files.");
     }
   }
-  for (const { line, step, reason } of [...run.unread, ...unfrozenOf(run)]) {
-    notes.push(`Not read: line ${line}, "${step}": ${reason}.`);
+  for (const { file, line, step, reason } of [...run.unread, ...unfrozenOf(run)]) {
+    notes.push(`Not read: ${path.posix.basename(file)}:${line} "${step}": ${reason}.`);
   }
   return { name, notes, sources, builds, services, suite };
 }

@@ -55,6 +55,17 @@ export async function readPyproject(files: ProjectFiles, folder: string): Promis
   };
 }
 
+/** A folder and each one above it, ending with the repository's root. */
+export function foldersUpFrom(folder: string): string[] {
+  const names = folder.split('/').filter(Boolean);
+  return [...names.map((_, cut) => names.slice(0, names.length - cut).join('/')), ''];
+}
+
+export async function existsAbove(files: ProjectFiles, folder: string, name: string): Promise<boolean> {
+  const listings = await Promise.all(foldersUpFrom(folder).map((each) => files.list(each)));
+  return listings.some((names) => names.includes(name));
+}
+
 /** Names of extras or groups as installers compare them, sorted and once each. */
 export function normalNames(names: string[]): string[] {
   return [...new Set(names.map((name) => name.toLowerCase().replace(/[-_.]+/g, '-')))].toSorted();

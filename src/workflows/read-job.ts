@@ -28,10 +28,12 @@ export async function readJob(files: ProjectFiles, workflow: Workflow, id: strin
     // What a step takes from the matrix is part of its content.
     const matrix = JSON.stringify(content)?.includes('matrix') ? Object(raw).strategy?.matrix : undefined;
     const acknowledgement = acknowledgementOf(step, [content, matrix]);
-    return { file: workflow.file, line: workflow.lineOf(keys), job: oneLine(id), step, acknowledgement };
+    const place = { file: workflow.file, line: workflow.lineOf(keys) };
+    return { ...place, workflow: workflow.name, job: oneLine(id), step, acknowledgement };
   };
   try {
-    return await readCombinations(files, { workflow, id, job: checkShape(jobShape, raw), originOf: once(originOf) });
+    const [job, budget] = [checkShape(jobShape, raw), { bytes: LIMITS.expandedJobBytes }];
+    return await readCombinations(files, { workflow, id, job, budget, originOf: once(originOf) });
   } catch (error) {
     const reason = oneLine(error instanceof UsageError ? error.message : reasonOf(error), 300);
     const refusal = { ...originOf('the whole job', raw, ['jobs', id]), reason };
@@ -42,18 +44,19 @@ export async function readJob(files: ProjectFiles, workflow: Workflow, id: strin
 export function unreadFile(name: string, reason: string, bytes?: Uint8Array): UnreadStep {
   const step = 'the whole file';
   const [prefix = '', line = 1] = /^line (\d+): /.exec(reason) ?? [];
-  const place = { file: `${WORKFLOWS}/${oneLine(name, 200)}`, line: Number(line), job: '*', step };
+  const place = { file: `${WORKFLOWS}/${oneLine(name, 200)}`, line: Number(line), workflow: name, job: '*', step };
   const content = [name, new TextDecoder().decode(bytes)];
   return { ...place, acknowledgement: acknowledgementOf(step, content), reason: reason.slice(prefix.length) };
 }
 
 async function readCombinations(files: ProjectFiles, source: JobSource): Promise<JobReading> {
-  const { job, workflow, originOf, id } = source;
+  const { job, workflow, originOf, id, budget } = source;
   if (job.uses) throw new Unreadable('it calls another workflow');
   if (holds(job.if, { matrix: {}, env: new Map(), ports: {} }) === false)
     throw new Unreadable('its `if` is never true');
   const all = expandMatrix(job.strategy?.matrix);
-  if (all.length * JSON.stringify([job, workflow.env]).length > LIMITS.expandedJobBytes) {
+  budget.bytes -= all.length * JSON.stringify([job, workflow.env]).length;
+  if (budget.bytes < 0) {
     throw new Unreadable('the job times its matrix is larger than the limit of 2 MiB');
   }
   const drafts: [Draft, Combination][] = [];
@@ -76,7 +79,7 @@ async function readCombinations(files: ProjectFiles, source: JobSource): Promise
   if (!isOnLinux) throw new Unreadable('it never runs on Linux');
   const everyDraft = drafts.flatMap(([draft]) => draft.unread);
   const runs = groupRuns(drafts);
-  const ofRuns = runs.flatMap((run) => run.unread.filter(({ step }) => step === 'suite'));
+  const ofRuns = runs.flatMap((run) => run.refusal ?? []);
   return { runs, unread: mergeUnread([...unread, ...everyDraft, ...ofRuns]) };
 }
 

@@ -32,7 +32,7 @@ export async function guessFromProject(files: ProjectFiles, folder: string): Pro
     ...(isPackage ? ['-e', extra ? `.[${extra}]` : '.'] : []),
     ...(group ? ['--group', group] : []),
   ];
-  return { version, python: { install: [joinWords(words)], inputs: requirements } };
+  return { version, python: { install: [joinWords(words)] } };
 }
 
 function minorWithin(specifier: string): number {

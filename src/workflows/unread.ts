@@ -8,6 +8,8 @@ export interface Place {
 
 /** A step of a job, or one of its settings, such as a service or a variable. */
 export interface Origin extends Place {
+  /** The name of the workflow's file. `file` differs from it inside a script that a step runs. */
+  workflow: string;
   job: string;
   step: string;
   /** The entry of a suite's `acknowledged` list that names this very step. */
@@ -40,7 +42,7 @@ export function acknowledgementOf(name: string, content: unknown): string {
 export function mergeUnread(steps: UnreadStep[]): UnreadStep[] {
   const merged = new Map<string, { step: UnreadStep; reasons: Set<string> }>();
   for (const step of steps) {
-    const key = JSON.stringify([step.file, step.job, step.acknowledgement]);
+    const key = JSON.stringify([step.workflow, step.job, step.acknowledgement]);
     const entry = merged.get(key) ?? { step, reasons: new Set<string>() };
     merged.set(key, entry);
     entry.reasons.add(step.reason);

@@ -14,7 +14,6 @@ export interface Difference {
 }
 
 export async function findDifferences(files: ProjectFiles, ours: Side, run: CiRun): Promise<Difference[]> {
-  if (run.open.has('everything')) return [];
   const planned = planOf(run.config, RUN);
   const theirs = { ...planned, pins: await readPins(files, planned.plan) };
   const ourFacts = await factsOf(files, ours, new Map());

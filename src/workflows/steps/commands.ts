@@ -4,7 +4,7 @@ import { Unreadable } from '../unread.ts';
 import { readDocker, readPsql } from './databases.ts';
 import { readGoBuild } from './go.ts';
 import { isInert } from './inert.ts';
-import { readPipInstall, readUvPython, readUvRun, readUvSync } from './installs.ts';
+import { readPipInstall, readUvPython, readUvRun, readUvSync, readUvVenv } from './installs.ts';
 import { addTestCall, type Call, type Reading } from './state.ts';
 
 /** Gets a call without the words that chose the reader. */
@@ -22,10 +22,9 @@ const READERS: [string, Reader][] = [
   ['coverage run', readCoverage],
   ['python -m coverage run', readCoverage],
   ['pip install', (reading, call) => readPipInstall(reading, call, 'pip')],
-  ['python -m pip', (reading, call) => readCommand(reading, { ...call, words: ['pip', ...call.words] })],
   ['uv pip install', (reading, call) => readPipInstall(reading, call, 'uv')],
   ['uv sync', readUvSync],
-  ['uv run', (reading, call) => readCommand(reading, readUvRun(reading, call))],
+  ['uv venv', readUvVenv],
   ['uv python install', readUvPython],
   ['go build', readGoBuild],
   ['psql', readPsql],
@@ -33,19 +32,22 @@ const READERS: [string, Reader][] = [
   ['sudo', readSudo],
 ];
 
-/** Anything that is not listed here is unread: nothing is assumed to be harmless. */
-export function readCommand(reading: Reading, call: Call): void {
+/** Reads a call of a program that we know, or else hands it back: nothing is assumed to be harmless. */
+export function readCommand(reading: Reading, call: Call): Call | undefined {
   const words = call.words.with(0, (call.words[0] ?? '').replace(/^(python|pip)3$/, '$1'));
-  if (isInert(words)) return;
+  const startsWith = (start: string) => names(start).every((word, index) => words[index] === word);
+  if (isInert(words)) return undefined;
+  if (startsWith('uv run')) return readCommand(reading, readUvRun(reading, { ...call, words: words.slice(2) }));
+  if (startsWith('python -m pip')) return readCommand(reading, { ...call, words: words.slice(2) });
   const line = words.join(' ');
-  const found = READERS.find(([start]) => names(start).every((word, index) => words[index] === word));
-  // `uv run` is read even so: its sync takes place whatever the command is given.
-  if (!isKnown(line) && found?.[0] !== 'uv run') {
+  const found = READERS.find(([start]) => startsWith(start));
+  if (!found && !SETUP_COMMANDS.includes(words[0] ?? '') && !MIGRATION.test(line)) return call;
+  if (!isKnown(line)) {
     throw new Unreadable(`${quoteForUser(line)} depends on a value or wildcard that only the runner knows`);
   }
   if (found) found[1](reading, { ...call, words: words.slice(names(found[0]).length) });
-  else if (SETUP_COMMANDS.includes(words[0] ?? '') || MIGRATION.test(line)) reading.machine.setup.push(call);
-  else throw new Unreadable(`${quoteForUser(line)} is not a command that we read`);
+  else reading.machine.setup.push(call);
+  return undefined;
 }
 
 /** Coverage only measures, so the suite is the pytest run without it. */

@@ -19,12 +19,12 @@ const QUERIES = [
   /^(ruff format|black|isort)( .*)? --(check|check-only|diff)( |$)/,
   // The suite's environment is a virtual one already, and is active.
   /^(source|\.) \S*venv\/bin\/activate$/,
-  /^(python3? -m venv|uv venv( --seed)?)( \.?venv)?$/,
+  /^python3? -m venv( \.?venv)?$/,
 ];
 
 /** Whether a command only looks or checks, and so leaves nothing that a later test could see. */
 export function isInert(words: string[]): boolean {
   const line = words.join(' ');
-  if (line.startsWith('printf -v')) return false;
+  if (/^printf -v| --(install-types|output)\b/.test(line)) return false;
   return LOOKERS.includes(words[0] ?? '') || QUERIES.some((query) => query.test(line));
 }

@@ -26,8 +26,9 @@ export function readPipInstall({ machine }: Reading, call: Call, tool: 'pip' | '
   if (words.some((word) => /^(--(python|target|prefix|root)(=|$)|-[pt]$)/.test(word))) {
     throw new Unreadable('the install names an environment of its own');
   }
+  const isSystem = tool === 'pip' || call.words.includes('--system') || isOn(call, 'UV_SYSTEM_PYTHON');
   const command = tool === 'pip' ? ['pip', 'install'] : ['uv', 'pip', 'install'];
-  addInstall(machine, { ...call, words: [...command, ...words], isPip: tool === 'pip' });
+  addInstall(machine, { ...call, words: [...command, ...words], isSystem });
 }
 
 export function readUvSync({ machine }: Reading, call: Call): void {
@@ -53,6 +54,20 @@ export function readUvPython({ machine }: Reading, { words, origin }: Call): voi
   if (words[0]) machine.python.uvInstall = { value: words[0], origin };
 }
 
+export function readUvVenv({ machine }: Reading, call: Call): void {
+  const { options } = parseOptions(call.words, ['--python', '-p']);
+  const others = options.filter(({ name }) => name !== '--seed');
+  refuseOtherOptions(others, 'uv venv');
+  choosePython(machine, call, options);
+}
+
+function choosePython(machine: Machine, call: Call, options: Option[]): void {
+  const requested = valuesOf(options, '--python', '-p').at(-1);
+  const python = requested ? { value: requested, origin: call.origin } : call.env.get('UV_PYTHON');
+  if (python) machine.python.uvRequest = python;
+  machine.uvFolder = call.cwd;
+}
+
 function refuseOtherOptions(options: Option[], command: string): void {
   const known = [...SYNC_VALUED, ...SYNC_FLAGS, ...SYNC_MODES];
   const other = options.find(({ name, value }) => !known.includes(name) || !isKnown(value ?? ''));
@@ -60,9 +75,7 @@ function refuseOtherOptions(options: Option[], command: string): void {
 }
 
 function addSync(machine: Machine, call: Call, all: Option[], isExact: boolean): void {
-  const requested = valuesOf(all, '--python', '-p').at(-1);
-  const python = requested ? { value: requested, origin: call.origin } : call.env.get('UV_PYTHON');
-  if (python) machine.python.uvRequest = python;
+  choosePython(machine, call, all);
   const options = all.filter(({ name }) => !SYNC_MODES.includes(name));
   const isFrozen = hasOption(all, '--frozen', '--locked') || isOn(call, 'UV_FROZEN') || isOn(call, 'UV_LOCKED');
   const words = ['uv', 'sync', ...options.flatMap(wordsOf), ...(isExact ? [] : ['--inexact'])];

@@ -1,6 +1,7 @@
 import path from 'node:path';
 import type { ImageService, PostgresService } from '../../project/schema.ts';
 import type { ProjectFiles } from '../files.ts';
+import { LIMITS } from '../syntax/limits.ts';
 import { pathWithin, quoteForUser } from '../syntax/markers.ts';
 import type { Option } from '../syntax/options.ts';
 import { type Origin, type Place, type Sourced, Unreadable, type UnreadStep } from '../unread.ts';
@@ -18,8 +19,8 @@ export interface Call {
 export interface Install extends Call {
   /** The options of a `uv sync`, or of the sync that `uv run` makes first. */
   sync?: { options: Option[]; isExact: boolean; isFrozen: boolean };
-  /** pip's own, which never installs into the environment of `uv sync`. */
-  isPip?: boolean;
+  /** With pip or `--system`, and so never into the environment of `uv sync`. */
+  isSystem?: boolean;
 }
 
 export interface Service {
@@ -50,6 +51,8 @@ export interface Machine {
   env: Variables;
   /** The Python that each way of choosing one has named. */
   python: Partial<Record<'action' | 'uvInstall' | 'uvRequest', Sourced<string>>>;
+  /** Where uv made the environment, and so chose the Python. */
+  uvFolder?: string;
   go?: Sourced<string>;
   checkouts: Checkout[];
   builds: Build[];
@@ -77,9 +80,13 @@ export interface Reading {
   files: ProjectFiles;
   machine: Machine;
   tests: TestCall[];
+  /** How much more script may be read, for all the combinations of a job together. */
+  budget: { bytes: number };
 }
 
 export function addTestCall(reading: Reading, call: Call, kind: Pick<TestCall, 'hiddenBy' | 'isModule'>): void {
+  // The job is refused at the end of this step.
+  if (reading.tests.length > LIMITS.pytestRuns) return;
   const machine = structuredClone(reading.machine);
   reading.tests.push({ ...call, ...kind, env: new Map(call.env), machine, uploads: [] });
 }

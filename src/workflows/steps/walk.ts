@@ -2,7 +2,7 @@ import path from 'node:path';
 import type { ProjectFiles } from '../files.ts';
 import { holds, interpolate, type Scope } from '../syntax/expressions.ts';
 import { LIMITS } from '../syntax/limits.ts';
-import { isKnown, quoteForUser, WORKSPACE } from '../syntax/markers.ts';
+import { isKnown, quoteForUser, UNKNOWN, WORKSPACE } from '../syntax/markers.ts';
 import type { Combination } from '../syntax/matrix.ts';
 import { checkShape, type Job, type Step, stepShape } from '../syntax/shapes.ts';
 import type { KeyPath, Workflow } from '../syntax/workflow.ts';
@@ -17,6 +17,7 @@ export interface JobSource {
   workflow: Workflow;
   id: string;
   job: Job;
+  budget: Reading['budget'];
   /** Names a part of the workflow by its label, its content and its keys. */
   originOf(label: string, content: unknown, keys: KeyPath): Origin;
 }
@@ -28,7 +29,7 @@ export async function walkJob(files: ProjectFiles, source: JobSource, matrix: Co
   const { workflow, id, job, originOf } = source;
   const lists = { checkouts: [], builds: [], installs: [], apt: [], setup: [], images: [], unread: [] };
   const machine: Machine = { root: WORKSPACE, env: new Map(), python: {}, services: {}, ...lists };
-  const reading: Reading = { files, machine, tests: [] };
+  const reading: Reading = { files, machine, tests: [], budget: source.budget };
   const scope: Scope = { matrix, env: new Map(), ports: {} };
   const attempt = async (origin: Origin, read: () => void | Promise<void>) => {
     try {
@@ -84,7 +85,7 @@ async function readStep(reading: Reading, source: JobSource, step: Step, context
   }
   if (step.uses === undefined) {
     const before = reading.tests.length;
-    readRun(reading, source, step, { keys, origin, scope }, env);
+    await readRun(reading, source, step, { keys, origin, scope }, env);
     const owner = step['timeout-minutes'] ? keys : ['jobs', source.id];
     const minutes = step['timeout-minutes'] ?? source.job['timeout-minutes'];
     for (const test of minutes ? reading.tests.slice(before) : []) {
@@ -101,7 +102,13 @@ async function readStep(reading: Reading, source: JobSource, step: Step, context
   await readAction(reading, step.uses, inputs, origin);
 }
 
-function readRun(reading: Reading, { workflow, job }: JobSource, step: Step, context: StepContext, env: Variables) {
+async function readRun(
+  reading: Reading,
+  { workflow, job }: JobSource,
+  step: Step,
+  context: StepContext,
+  env: Variables,
+) {
   const { keys, origin, scope } = context;
   if (step.run === undefined) throw new Unreadable('it has neither `run` nor `uses`');
   const settings = { ...workflow.defaults?.run, ...job.defaults?.run, ...step };
@@ -113,9 +120,10 @@ function readRun(reading: Reading, { workflow, job }: JobSource, step: Step, con
     noteUnread(reading, { words: [], env, cwd, origin }, script, reason);
     return;
   }
-  const [line, isBlock] = [workflow.lineOf([...keys, 'run']), workflow.isBlock([...keys, 'run'])];
-  const lineAt = (offset: number) => line + (isBlock ? script.slice(0, offset).split('\n').length : 0);
-  readScript(reading, script, { env, locals: new Map(), cwd, origin }, lineAt);
+  const isBlock = workflow.isBlock([...keys, 'run']);
+  const line = workflow.lineOf([...keys, 'run']) + Number(isBlock);
+  const shell = { env, locals: new Map(), positional: [UNKNOWN], cwd, origin, depth: 0 };
+  await readScript(reading, { text: script, shell, line, isFolded: !isBlock });
 }
 
 function readVariables(source: JobSource, texts: Record<string, string>, keys: KeyPath, scope: Scope): Variables {

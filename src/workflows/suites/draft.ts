@@ -14,7 +14,7 @@ export interface SuiteDocument extends Pick<Tables, 'sources' | 'builds' | 'serv
 }
 
 /** What a job can leave open, and `drift` then does not compare. */
-export type Topic = 'version' | 'install' | 'pytest' | 'timeout' | 'docker' | 'everything';
+export type Topic = 'version' | 'install' | 'pytest' | 'timeout' | 'docker';
 
 /** A test call on its way to becoming a suite. */
 export interface Draft extends SuiteDocument {

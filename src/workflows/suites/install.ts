@@ -1,8 +1,8 @@
 import path from 'node:path';
-import { normalNames, type Pyproject, readPyproject } from '../project-files.ts';
+import { existsAbove, normalNames, type Pyproject, readPyproject } from '../project-files.ts';
 import { hasOwnEnvironment } from '../steps/hidden.ts';
 import { type Install, inRepository } from '../steps/state.ts';
-import { namesRunnerPath, quoteForUser } from '../syntax/markers.ts';
+import { namesRunnerPath, pathWithin, quoteForUser } from '../syntax/markers.ts';
 import { hasOption, names, type Option, parseOptions, valuesOf } from '../syntax/options.ts';
 import { joinWords } from '../syntax/words.ts';
 import { Unreadable } from '../unread.ts';
@@ -12,13 +12,12 @@ import { checkoutOf } from './references.ts';
 const LOCK_OPTIONS = names(`
   --dev --no-dev --group --no-group --all-groups --no-default-groups --extra --no-extra --all-extras --all-packages
 `);
-const FILE_OPTIONS = names('-r --requirement --requirements -c --constraint --constraints');
-const PIP_VALUED = [...FILE_OPTIONS, ...names('-e --editable --group -f --find-links')];
+const REQUIREMENTS = names('-r --requirement --requirements');
 
 /** Writes the job's installs in the plainest form that does the same: the lock, requirements files, or commands. */
 export async function describeInstall(draft: Draft): Promise<void> {
   const { call, suite } = draft;
-  const installs = hasOwnEnvironment(call.hiddenBy ?? '') ? [] : effectiveInstalls(draft);
+  const installs = await effectiveInstalls(draft);
   const [first] = installs;
   if (!first) {
     draft.open.add('install');
@@ -29,7 +28,7 @@ export async function describeInstall(draft: Draft): Promise<void> {
   if (directory !== suite.directory) suite.python.directory = directory;
   for (const key of ['python', 'extras']) draft.places.set(key, first.origin);
   const folder = inRepository(call.machine, first.cwd);
-  const hasLock = (await draft.files.list(folder)).includes('uv.lock');
+  const hasLock = await existsAbove(draft.files, folder, 'uv.lock');
   const isPlainSync = ({ sync, cwd }: Install) =>
     cwd === first.cwd && sync?.options.every(({ name }) => LOCK_OPTIONS.includes(name));
   if (hasLock && installs.every(isPlainSync)) {
@@ -39,23 +38,31 @@ export async function describeInstall(draft: Draft): Promise<void> {
   const commands = installs.flatMap(
     (item) => attempt(draft, item.origin, () => toCommand(draft, item, first.cwd)) ?? [],
   );
-  const { options, operands } = parsePip(first);
-  const isRequirements = !first.sync && operands.length === 0 && options.every(({ name }) => /^-(r|-req)/.test(name));
+  const { options, operands } = parseOptions(first.words.slice(first.words.indexOf('install') + 1), REQUIREMENTS);
+  const isRequirements =
+    !first.sync && operands.length === 0 && options.every(({ name }) => REQUIREMENTS.includes(name));
   if (isRequirements && installs.length === 1 && !namesRunnerPath(first.words.join(' '))) {
-    suite.python.requirements = valuesOf(options, ...FILE_OPTIONS).map((file) => path.posix.normalize(file));
+    suite.python.requirements = valuesOf(options, ...REQUIREMENTS).map((file) => path.posix.normalize(file));
   } else if (commands.length > 0) {
     suite.python.install = commands;
-    suite.python.inputs = [...new Set(installs.flatMap((install) => inputsOf(install, first.cwd)))];
   } else draft.open.add('install');
 }
 
 /** Drops what a later `uv sync` removes, and the sync of a `uv run` that has nothing to add. */
-function effectiveInstalls(draft: Draft): Install[] {
-  const all = draft.call.machine.installs;
+async function effectiveInstalls(draft: Draft): Promise<Install[]> {
+  const { machine, cwd, hiddenBy } = draft.call;
+  // Outside a project, `uv run` has nothing to sync.
+  const isProject = await existsAbove(
+    draft.files,
+    pathWithin(machine.root, machine.uvFolder ?? cwd) ?? '',
+    'pyproject.toml',
+  );
+  const all = machine.installs.filter(({ sync }) => isProject || sync?.isExact !== false);
   const usesSync = all.some(({ sync }) => sync);
   const usable = all.filter((install) =>
     attempt(draft, install.origin, () => {
-      if (usesSync && install.isPip) throw new Unreadable("pip installs outside the environment that uv's tests use");
+      if (hasOwnEnvironment(hiddenBy ?? '')) throw new Unreadable('the tests get an environment of their own later');
+      if (usesSync && install.isSystem) throw new Unreadable('it installs outside the environment that uv makes');
       if (checkoutOf(draft, install.cwd)) throw new Unreadable('it installs from another repository');
       return fromProject(draft, install.cwd);
     }),
@@ -98,23 +105,10 @@ function groupsOf(options: Option[], project: Pyproject): string[] {
 
 const without = (all: string[], some: string[]) => normalNames(all).filter((name) => !normalNames(some).includes(name));
 
-const parsePip = ({ words }: Install) => parseOptions(words.slice(words.indexOf('install') + 1), PIP_VALUED);
-
 function toCommand({ call }: Draft, { words, cwd, sync }: Install, directory: string): string {
   const root = path.posix.relative(cwd, call.machine.root) || '.';
   const flags = sync?.isFrozen ? ['--frozen'] : [];
   const command = joinWords([...words.map((word) => word.replaceAll(call.machine.root, root)), ...flags]);
   if (namesRunnerPath(command)) throw new Unreadable(`${quoteForUser(command)} names a folder of the runner`);
   return cwd === directory ? command : `cd ${joinWords([path.posix.relative(directory, cwd)])} && ${command}`;
-}
-
-/** A folder that is installed without -e is copied, so any edit to it must install again. */
-function inputsOf(install: Install, directory: string): string[] {
-  const { options, operands } = parsePip(install);
-  const folders = install.sync
-    ? valuesOf(options, '--no-editable').map(() => '.')
-    : operands.map(({ value }) => value.replace(/\[.*/, '')).filter((value) => /^\.|^[^:]*\/[^:]*$/.test(value));
-  return [...valuesOf(options, ...FILE_OPTIONS), ...folders.map((folder) => `${folder}/**`)].map((file) =>
-    path.posix.relative(directory, path.posix.resolve(install.cwd, file)),
-  );
 }

@@ -9,12 +9,21 @@ export function nameRuns(runs: CiRun[]): [string, CiRun][] {
   const names = new Map<CiRun, string>();
   // A required suite cannot take another name, so those choose first.
   for (const run of runs.toSorted((first, second) => Number(!first.requiredSuite) - Number(!second.requiredSuite))) {
-    const { file, job } = run.call.origin;
-    const siblings = runs.filter(({ call }) => call.origin.file === file && call.origin.job === job);
+    const { workflow, job } = run.call.origin;
+    const siblings = runs.filter(({ call }) => call.origin.workflow === workflow && call.origin.job === job);
     const variants = siblings.filter(({ position }) => position === run.position);
     const { marker } = run.suite;
     const hasOthers = siblings.length > variants.length && marker && /^\w+$/.test(marker);
-    const wish = run.requiredSuite ?? [job, ...(hasOthers ? [marker] : []), ...variantOf(run, variants)].join('-');
+    const isShared = runs.some(({ call }) => call.origin.job === job && call.origin.workflow !== workflow);
+    const stem = workflow.replace(/\.ya?ml$/i, '');
+    const wish =
+      run.requiredSuite ??
+      [
+        ...(isShared && stem !== job ? [stem] : []),
+        job,
+        ...(hasOthers ? [marker] : []),
+        ...variantOf(run, variants),
+      ].join('-');
     names.set(run, freshName(wish, [...(run.requiredSuite ? ['all'] : RESERVED), ...names.values()]));
   }
   return runs.map((run) => [names.get(run) ?? '', run]);
@@ -24,7 +33,7 @@ export function nameRuns(runs: CiRun[]): [string, CiRun][] {
 export function variantOf(run: CiRun, variants: CiRun[]): string[] {
   const differs = (other: CiRun, key: string, value: unknown) => other.combinations.some((item) => item[key] !== value);
   return Object.entries(run.combinations[0] ?? {})
-    .filter(([key, value]) => typeof value !== 'object' && value !== '' && !/^(python|os$)/i.test(key))
+    .filter(([key, value]) => typeof value !== 'object' && value !== '' && !/^(python|py$)/i.test(key))
     .filter(([key, value]) => !differs(run, key, value) && variants.some((other) => differs(other, key, value)))
-    .map(([, value]) => String(value));
+    .map(([key, value]) => (/^(\d|true|false)$/.test(String(value)) ? `${key}-${value}` : String(value)));
 }

@@ -1,3 +1,4 @@
+import { LONG_FLAGS, SHORT_WITH_VALUE } from '../../policy/pytest-options.ts';
 import { names, type Option, parseOptions, valuesOf, wordsOf } from '../syntax/options.ts';
 
 export interface PytestArguments {
@@ -20,16 +21,14 @@ const FILTERS = names('-k --deselect --lf --last-failed --sw --stepwise --collec
 const VALUED = [
   ...OWN,
   ...DISPLAY_VALUED,
+  ...SHORT_WITH_VALUE,
   ...names(`
-    -k -c -o -p -W -n --deselect --ignore --ignore-glob --maxfail --basetemp --rootdir --confcutdir --override-ini
+    --deselect --ignore --ignore-glob --maxfail --basetemp --rootdir --confcutdir --override-ini
     --import-mode --capture --log-level --log-cli-level --log-file --doctest-glob --numprocesses --dist --timeout
     --cov-report --cov-config --cov-fail-under --cov-context --reruns --reruns-delay --asyncio-mode --ds
   `),
 ];
-const FLAGS = names(`
-  -x -s --exitfirst --strict-markers --strict-config --doctest-modules --pyargs --cache-clear --runxfail --ff
-  --cov-branch --cov-append --no-cov --create-db --reuse-db --no-migrations
-`);
+const FLAGS = [...LONG_FLAGS, ...names('-x -s --pyargs --create-db --reuse-db --no-migrations')];
 
 /** Sorts pytest's arguments into the keys of a suite. Both sides of `drift` go through here. */
 export function parsePytestArguments(given: string[]): PytestArguments {

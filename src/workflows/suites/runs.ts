@@ -1,9 +1,9 @@
 import { stringify } from 'smol-toml';
-import { messageOf, UsageError } from '../../errors.ts';
+import { UsageError } from '../../errors.ts';
 import { parseConfig } from '../../project/config.ts';
 import type { Config } from '../../project/schema.ts';
 import type { Combination } from '../syntax/matrix.ts';
-import { mergeUnread } from '../unread.ts';
+import { mergeUnread, oneLine, type UnreadStep } from '../unread.ts';
 import { type Draft, noteGap, type SuiteDocument } from './draft.ts';
 
 /** One test command of a job, on every Python version for which it is otherwise the same. */
@@ -13,6 +13,8 @@ export interface CiRun extends Draft {
   combinations: Combination[];
   /** Its only suite is named `RUN`. */
   config: Config;
+  /** Why our format cannot hold it. Such a run is emptied, so nothing of it is imported or compared. */
+  refusal?: UnreadStep | undefined;
 }
 
 export const RUN = 'run';
@@ -35,22 +37,21 @@ export function groupRuns(drafts: [Draft, Combination][]): CiRun[] {
     draft.suite.python.version = versions.length > 0 ? versions : undefined;
     if (versions.length === 0) draft.open.add('version');
     draft.unread = mergeUnread(members.flatMap(([{ unread }]) => unread));
-    const config = toValidConfig(draft);
-    return { ...draft, config, position, combinations: members.map(([, combination]) => combination) };
+    const checked = check(draft);
+    return { ...draft, ...checked, position, combinations: members.map(([, combination]) => combination) };
   });
 }
 
-/** A run that our format cannot hold is emptied, so that nothing of it is imported or taken for agreement. */
-function toValidConfig(draft: Draft): Config {
+function check(draft: Draft): Pick<CiRun, 'config' | 'refusal'> {
   try {
-    return toConfig(draft);
+    return { config: toConfig(draft) };
   } catch (error) {
     if (!(error instanceof UsageError)) throw error;
-    noteGap(draft, 'suite', messageOf(error).replaceAll(`suites.${RUN}.`, ''));
+    noteGap(draft, 'suite', oneLine(error.message.replaceAll(`suites.${RUN}.`, ''), 300));
     const policy = draft.requiredSuite === undefined ? { marker: false } : { policy: 'project' };
     Object.assign(draft, { sources: {}, builds: {}, services: {}, suite: { python: {}, ...policy } });
-    draft.open = new Set(['everything', 'version', 'install']);
-    return toConfig(draft);
+    draft.open = new Set(['version', 'install']);
+    return { config: toConfig(draft), refusal: draft.unread.at(-1) };
   }
 }
 

@@ -4,10 +4,13 @@ export const LIMITS = {
   aliases: 100,
   /** GitHub's own limit. */
   combinations: 256,
-  /** The size of a job, with aliases expanded, times its combinations. */
+  /** The size of a job, with aliases expanded and the scripts that it runs, times its combinations. */
   expandedJobBytes: 2 * 1024 * 1024,
   /** One script or value, after expansion. */
   textLength: 64 * 1024,
+  variables: 256,
+  /** Scripts of the repository that run one another. */
+  scriptDepth: 4,
   /** In one combination of a job. */
   pytestRuns: 32,
 };

@@ -1,4 +1,3 @@
-import { isDeepStrictEqual } from 'node:util';
 import * as z from 'zod';
 import { Unreadable } from '../unread.ts';
 import { interpolateData } from './expressions.ts';
@@ -26,7 +25,7 @@ export function expandMatrix(matrix: unknown): Combination[] {
   const kept = product.filter((combination) => !exclude.some((entry) => matches(combination, entry)));
   const added = include.filter((entry) => {
     const fitting = kept.filter((combination) =>
-      Object.keys(entry).every((key) => !Object.hasOwn(axes, key) || isDeepStrictEqual(combination[key], entry[key])),
+      Object.keys(entry).every((key) => !Object.hasOwn(axes, key) || matches(combination[key], entry[key])),
     );
     for (const combination of fitting) Object.assign(combination, entry);
     return fitting.length === 0;
@@ -35,7 +34,7 @@ export function expandMatrix(matrix: unknown): Combination[] {
   return [...kept, ...added];
 }
 
-/** An `exclude` may name only some keys, at any depth. */
+/** An entry may name only some keys, at any depth. */
 function matches(value: unknown, pattern: unknown): boolean {
   if (!isObject(value) || !isObject(pattern)) return String(value) === String(pattern);
   return Object.entries(pattern).every(([key, part]) => matches(value[key], part));

@@ -18,9 +18,12 @@ export function parseOptions(words: string[], valued: readonly string[]): Comman
   const options = Object.fromEntries(valued.map((name) => [name.replace(/^-+/, ''), { type: 'string' as const }]));
   const { tokens } = parseArgs({ args: words, options, strict: false, tokens: true });
   return {
-    options: tokens.flatMap((token) =>
-      token.kind === 'option' ? { name: token.rawName, value: token.value, index: token.index } : [],
-    ),
+    options: tokens.flatMap((token) => {
+      if (token.kind !== 'option') return [];
+      // pytest and uv read `-n=4` as `-n 4`.
+      const value = token.inlineValue && !token.rawName.startsWith('--') ? token.value.replace(/^=/, '') : token.value;
+      return { name: token.rawName, value, index: token.index };
+    }),
     operands: tokens.filter((token) => token.kind === 'positional'),
   };
 }

@@ -1,10 +1,12 @@
 import * as z from 'zod';
 import { Unreadable } from '../unread.ts';
+import { LIMITS } from './limits.ts';
 
 /** As on GitHub, a number is its shortest text: an unquoted 3.10 is "3.1". */
 const text = z.union([z.string(), z.number(), z.boolean(), z.null()]).transform((value) => String(value ?? ''));
 const texts = z
   .record(z.string(), text)
+  .refine((value) => Object.keys(value).length <= LIMITS.variables, `more than the limit of ${LIMITS.variables} keys`)
   .nullish()
   .transform((value) => value ?? {});
 const runDefaults = { shell: text.optional(), 'working-directory': text.optional() };

@@ -1,0 +1,51 @@
+import path from 'node:path';
+import { readText } from '../project-files.ts';
+import { LIMITS } from '../syntax/limits.ts';
+import { isKnown, pathWithin, quoteForUser, refuseLongText } from '../syntax/markers.ts';
+import { acknowledgementOf, Unreadable } from '../unread.ts';
+import type { Shell } from './shell.ts';
+import type { Call, Reading } from './state.ts';
+
+const SHEBANG = /^#! ?(\/usr\/bin\/env +|(\/usr)?\/bin\/)(ba)?sh( +-[eux]+)* *\n/;
+/** What opening a script costs the budget at least, so that many small ones are bounded too. */
+const SCRIPT_COST = 512;
+
+/** The repository's shell script that a call runs. Any other call that gets here is unread. */
+export async function openScript(reading: Reading, call: Call, depth: number) {
+  const isNamed = call.words[0] === 'bash' || call.words[0] === 'sh';
+  const positional = call.words.slice(isNamed ? 1 : 0);
+  const [name = ''] = positional;
+  const file = isNamed || name.includes('/') ? committedPath(reading, call.cwd, name) : undefined;
+  const text = (file && (await readText(reading.files, file).catch(() => undefined)))?.replaceAll('\r\n', '\n');
+  if (!file || text === undefined || !(isNamed || SHEBANG.test(text))) {
+    throw new Unreadable(`${quoteForUser(call.words.join(' '))} is not a command that we read`);
+  }
+  reading.budget.bytes -= Math.max(refuseLongText(text).length, SCRIPT_COST);
+  if (depth > LIMITS.scriptDepth || reading.budget.bytes < 0) {
+    throw new Unreadable(
+      `${quoteForUser(name)} is past the limit of ${LIMITS.scriptDepth} nested scripts or 2 MiB in all`,
+    );
+  }
+  // An edit to the script is an edit to the step.
+  const acknowledgement = acknowledgementOf(call.origin.step, [call.origin.acknowledgement, text]);
+  const origin = { ...call.origin, file, acknowledgement };
+  const shell: Shell = { env: call.env, locals: new Map(), positional, cwd: call.cwd, origin, depth };
+  return { text, shell, line: 1 };
+}
+
+/** The result of `[ -f FILE ]`. Undefined for any other test, and once a step may have changed the files. */
+export async function testFile(reading: Reading, words: string[], cwd: string): Promise<boolean | undefined> {
+  const [command, operator, name = '', ...rest] = words;
+  const isTest = command === '[' ? rest.join() === ']' : command === 'test' && rest.length === 0;
+  const file = isTest && operator === '-f' ? committedPath(reading, cwd, name) : undefined;
+  if (!file || reading.machine.setup.length > 0) return undefined;
+  const folder = path.posix.dirname(file).replace(/^\.$/, '');
+  const isListed = (await reading.files.list(folder)).includes(path.posix.basename(file));
+  return isListed && (await reading.files.list(file)).length === 0;
+}
+
+function committedPath({ machine }: Reading, cwd: string, name: string): string | undefined {
+  const file = path.posix.resolve(cwd, name);
+  const isForeign = machine.checkouts.some(({ folder }) => pathWithin(folder, file) !== undefined);
+  return isForeign || !isKnown(name) || name.startsWith('-') ? undefined : pathWithin(machine.root, file);
+}
