@@ -106,19 +106,23 @@ function candidatesIn({ runs, refusal }: JobReading, required: string | undefine
 
 async function findMissing({ config, files, workflow, job, mirrored }: Comparison): Promise<DriftFinding[]> {
   const findings: DriftFinding[] = [];
-  const named = Object.values(config.suites).map((suite) => suite.job);
+  const suites = Object.values(config.suites);
+  // Such a project may name a required suite in a script, where only reading the job finds it.
+  const hasPolicy = suites.some(({ policy }) => policy === 'project');
   for (const name of await listWorkflows(files)) {
-    const bytes = (await files.read(`${WORKFLOWS}/${name}`)) ?? new Uint8Array();
-    const namesRequired = Buffer.from(bytes).includes(REQUIRED);
-    if (!namesRequired && !named.some((key) => key?.startsWith(`${name}#`))) continue;
-    const loaded = await workflow(name).catch((error) => {
-      if (namesRequired) findings.push(unreadFinding(undefined, unreadFile(name, reasonOf(error), bytes)));
+    const loaded = await workflow(name).catch(async (error) => {
+      const bytes = await files.read(`${WORKFLOWS}/${name}`).catch(() => undefined);
+      const mayRequire = bytes ? Buffer.from(bytes).includes(REQUIRED) : hasPolicy;
+      const unread = unreadFile(name, reasonOf(error), bytes);
+      if (mayRequire) findings.push(unreadFinding(undefined, unread));
     });
     for (const [id, raw] of Object.entries(loaded?.jobs ?? {})) {
       const key = `${name}#${id}`;
-      if (named.includes(key)) findings.push(...findMissingVariants(await job(key), mirrored));
-      const mayRequire = JSON.stringify([raw, loaded?.env]).includes(REQUIRED);
-      if (mayRequire) findings.push(...findMissingSuites(config, await job(key), mirrored));
+      const namesRequired = JSON.stringify([raw, loaded?.env]).includes(REQUIRED);
+      if (!namesRequired && !hasPolicy && !suites.some((suite) => suite.job === key)) continue;
+      const reading = await job(key);
+      findings.push(...findMissingVariants(reading, mirrored), ...findMissingSuites(config, reading, mirrored));
+      if (namesRequired && reading.refusal) findings.push(unreadFinding(undefined, reading.refusal));
     }
   }
   return [...new Map(findings.map((finding) => [finding.acknowledgement, finding])).values()];

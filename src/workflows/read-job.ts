@@ -1,5 +1,6 @@
 import { UsageError } from '../errors.ts';
 import type { ProjectFiles } from './files.ts';
+import type { OriginOf } from './steps/step-list.ts';
 import { type JobSource, walkJob } from './steps/walk.ts';
 import { describeCall } from './suites/describe.ts';
 import type { Draft } from './suites/draft.ts';
@@ -9,8 +10,8 @@ import { LIMITS } from './syntax/limits.ts';
 import { isKnown } from './syntax/markers.ts';
 import { type Combination, expandMatrix } from './syntax/matrix.ts';
 import { checkShape, jobShape } from './syntax/shapes.ts';
-import { type KeyPath, WORKFLOWS, type Workflow } from './syntax/workflow.ts';
-import { acknowledgementOf, mergeUnread, oneLine, reasonOf, Unreadable, type UnreadStep } from './unread.ts';
+import { WORKFLOWS, type Workflow } from './syntax/workflow.ts';
+import { acknowledgementOf, mergeUnread, oneLine, reasonOf, stepName, Unreadable, type UnreadStep } from './unread.ts';
 
 export interface JobReading {
   runs: CiRun[];
@@ -23,8 +24,8 @@ export interface JobReading {
 /** The one reader behind both `init` and `drift`. It runs nothing. */
 export async function readJob(files: ProjectFiles, workflow: Workflow, id: string): Promise<JobReading> {
   const raw = workflow.jobs[id];
-  const originOf: JobSource['originOf'] = (label, content, keys) => {
-    const step = oneLine(label.trim().split('\n', 1)[0] ?? '');
+  const originOf: OriginOf = (label, content, keys) => {
+    const step = stepName(label);
     // What a step takes from the matrix is part of its content.
     const matrix = JSON.stringify(content)?.includes('matrix') ? Object(raw).strategy?.matrix : undefined;
     const acknowledgement = acknowledgementOf(step, [content, matrix]);
@@ -84,9 +85,9 @@ async function readCombinations(files: ProjectFiles, source: JobSource): Promise
 }
 
 /** Every combination of a matrix meets the same steps. */
-function once(originOf: JobSource['originOf']): JobSource['originOf'] {
+function once(originOf: OriginOf): OriginOf {
   const origins = new Map<string, ReturnType<typeof originOf>>();
-  return (label, content, keys: KeyPath) => {
+  return (label, content, keys) => {
     const origin = origins.get(JSON.stringify(keys)) ?? originOf(label, content, keys);
     origins.set(JSON.stringify(keys), origin);
     return origin;

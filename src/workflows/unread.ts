@@ -53,6 +53,11 @@ export function mergeUnread(steps: UnreadStep[]): UnreadStep[] {
   });
 }
 
+/** A step without a name is called by the first line of what it runs. */
+export function stepName(label: string): string {
+  return oneLine(label.trim().split('\n', 1)[0] ?? '');
+}
+
 /** A workflow's text, safe for a terminal and for a TOML comment. */
 export function oneLine(text: string, length = 70): string {
   const characters = [...text.replace(/[\s\p{Cc}\p{Cs}]+/gu, ' ').trim()];

@@ -16,8 +16,10 @@ export interface Difference {
 export async function findDifferences(files: ProjectFiles, ours: Side, run: CiRun): Promise<Difference[]> {
   const planned = planOf(run.config, RUN);
   const theirs = { ...planned, pins: await readPins(files, planned.plan) };
-  const ourFacts = await factsOf(files, ours, new Map());
-  const ciFacts = await factsOf(files, theirs, pairNames(ours, theirs));
+  const pairs = pairNames(ours, theirs);
+  const unchanged = new Map([...pairs].map(([key, name]) => [`${key.split('.')[0]}.${name}`, name]));
+  const ourFacts = await factsOf(files, ours, unchanged);
+  const ciFacts = await factsOf(files, theirs, pairs);
   if (run.unfrozen && ours.plan.python.installer.kind === 'uv') {
     ourFacts.set('uv.lock', { key: 'python', value: 'installed as it is' });
     ciFacts.set('uv.lock', { key: 'uv.lock', value: 'updated when stale', place: run.unfrozen });

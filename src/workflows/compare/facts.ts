@@ -6,7 +6,7 @@ import type { ProjectFiles } from '../files.ts';
 import { normalNames, readPyproject } from '../project-files.ts';
 import type { Topic } from '../suites/draft.ts';
 import { parsePytestArguments } from '../suites/pytest-arguments.ts';
-import { type Renames, renamed, renamePlaceholders, replacePlaceholders } from '../suites/rename.ts';
+import { type Kind, type Renames, renamed, renamePlaceholders, replacePlaceholders } from '../suites/rename.ts';
 import { joinWords, splitWords } from '../syntax/words.ts';
 import type { Place } from '../unread.ts';
 import type { Pin } from './pins.ts';
@@ -36,7 +36,10 @@ export function planOf(config: Config, name: string): Omit<Side, 'pins'> {
   return { plan: plans[0] as SuitePlan, versions: plans.map(({ python }) => python.version) };
 }
 
-/** Everything about a suite that can change its result and that a workflow can state too. */
+/**
+ * Everything about a suite that can change its result and that a workflow can state too.
+ * `renames` holds each of its services, builds and sources that has a partner on the other side.
+ */
 export async function factsOf(files: ProjectFiles, side: Side, renames: Renames): Promise<Facts> {
   const { plan, versions, pins } = side;
   const { suite, python } = plan;
@@ -64,15 +67,16 @@ export async function factsOf(files: ProjectFiles, side: Side, renames: Renames)
   add('paths', [...suite.paths, ...paths].map(plainPath).toSorted(), 'pytest');
   add('args', [...args, ...filters].map(plain), 'pytest');
 
-  const addPart = (
-    kind: 'services' | 'builds' | 'sources',
-    name: string,
-    table: object,
-    places: Pin['places'] = {},
-  ) => {
+  const addPart = (kind: Kind, name: string, table: object, places: Pin['places'] = {}) => {
+    const paired = `${kind}.${renamed(renames, kind, name)}`;
+    // What the other side lacks altogether is one difference, not one for each key.
+    if (!renames.has(`${kind}.${name}`)) {
+      const stated = Object.entries(table).filter(([, value]) => value !== undefined && String(value) !== '');
+      facts.set(paired, { key: `${kind}.${name}`, value: stated.map(([key, value]) => `${key}=${value}`) });
+      return;
+    }
     for (const [key, value] of Object.entries(table)) {
-      const fact = { key: `${kind}.${name}.${key}`, value, place: places[key] };
-      facts.set(`${kind}.${renamed(renames, kind, name)}.${key}`, fact);
+      facts.set(`${paired}.${key}`, { key: `${kind}.${name}.${key}`, value, place: places[key] });
     }
   };
   for (const [name, service] of Object.entries(plan.services)) addPart('services', name, plainService(service));

@@ -17,8 +17,7 @@ export function findMissingSuites(config: Config, job: JobReading, mirrored: Set
   const hiding = job.runs
     .filter((run) => run.call.hiddenBy?.includes(REQUIRED) && !mirrored.has(run))
     .flatMap(({ unread, call }) => unread.filter((step) => step.acknowledgement === call.origin.acknowledgement));
-  const unread = job.refusal ? [job.refusal] : hiding;
-  return [...lacking, ...unread.map((step) => unreadFinding(undefined, step))];
+  return [...lacking, ...hiding.map((step) => unreadFinding(undefined, step))];
 }
 
 /** The other forms that a matrix gives to a command that some suite mirrors. */

@@ -36,6 +36,7 @@ const ACTIONS = new Map<string, Action>([
       `),
       read: ({ machine }, inputs) => {
         machine.python.uvRequest = inputs.get('python-version') ?? machine.python.uvRequest;
+        if (inputs.get('activate-environment')?.value === 'true') machine.uvFolder = WORKSPACE;
       },
     },
   ],

@@ -15,22 +15,31 @@ export async function openScript(reading: Reading, call: Call, depth: number) {
   const isNamed = call.words[0] === 'bash' || call.words[0] === 'sh';
   const positional = call.words.slice(isNamed ? 1 : 0);
   const [name = ''] = positional;
-  const file = isNamed || name.includes('/') ? committedPath(reading, call.cwd, name) : undefined;
-  const text = (file && (await readText(reading.files, file).catch(() => undefined)))?.replaceAll('\r\n', '\n');
-  if (!file || text === undefined || !(isNamed || SHEBANG.test(text))) {
-    throw new Unreadable(`${quoteForUser(call.words.join(' '))} is not a command that we read`);
-  }
-  reading.budget.bytes -= Math.max(refuseLongText(text).length, SCRIPT_COST);
-  if (depth > LIMITS.scriptDepth || reading.budget.bytes < 0) {
-    throw new Unreadable(
-      `${quoteForUser(name)} is past the limit of ${LIMITS.scriptDepth} nested scripts or 2 MiB in all`,
-    );
-  }
+  const found =
+    isNamed || name.includes('/')
+      ? await readRunnable(reading, call.cwd, name, depth, isNamed ? undefined : SHEBANG)
+      : undefined;
+  if (!found) throw new Unreadable(`${quoteForUser(call.words.join(' '))} is not a command that we read`);
+  const { file, text } = found;
   // An edit to the script is an edit to the step.
   const acknowledgement = acknowledgementOf(call.origin.step, [call.origin.acknowledgement, text]);
   const origin = { ...call.origin, file, acknowledgement };
   const shell: Shell = { env: call.env, locals: new Map(), positional, cwd: call.cwd, origin, depth };
   return { text, shell, line: 1 };
+}
+
+/** A script or an action of the repository, within the limits. Undefined when there is none with such a `start`. */
+export async function readRunnable(reading: Reading, cwd: string, name: string, depth: number, start = /^/) {
+  const file = committedPath(reading, cwd, name);
+  // A compiled program is not text.
+  const text = (file && (await readText(reading.files, file).catch(() => undefined)))?.replaceAll('\r\n', '\n');
+  if (!file || text === undefined || !start.test(text)) return undefined;
+  reading.budget.bytes -= Math.max(text.length, SCRIPT_COST);
+  if (depth > LIMITS.scriptDepth || reading.budget.bytes < 0) {
+    const limit = `${LIMITS.scriptDepth} nested scripts or actions, or 2 MiB in all`;
+    throw new Unreadable(`${quoteForUser(name)} is past the limit of ${limit}`);
+  }
+  return { file, text: refuseLongText(text) };
 }
 
 /** The result of `[ -f FILE ]`. Undefined for any other test, and once a step may have changed the files. */

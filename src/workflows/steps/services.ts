@@ -3,7 +3,7 @@ import { isKnown, quoteForUser } from '../syntax/markers.ts';
 import { parseOptions, valuesOf } from '../syntax/options.ts';
 import { checkShape, serviceShape } from '../syntax/shapes.ts';
 import { splitWords } from '../syntax/words.ts';
-import type { KeyPath } from '../syntax/workflow.ts';
+import type { KeyPath } from '../syntax/yaml.ts';
 import { type Origin, type Place, Unreadable } from '../unread.ts';
 import type { Machine, Service } from './state.ts';
 

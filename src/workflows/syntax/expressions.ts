@@ -8,10 +8,12 @@ export interface Scope {
   env: ReadonlyMap<string, { value: string }>;
   /** For each service, the port on localhost of each port of the container. */
   ports: Record<string, Record<string, string>>;
+  /** Those of a composite action. */
+  inputs?: Record<string, string>;
 }
 
 const EXPRESSION = /\$\{\{((?:'[^']*'?|[^'}]|\}(?!\}))*)(\}\}|$)/g;
-const CONTEXTS = ['matrix', 'env', 'github', 'runner', 'job'];
+const CONTEXTS = ['matrix', 'env', 'github', 'runner', 'job', 'inputs'];
 /** We read the run in which every step succeeds. */
 const STATUS = new Map(
   Object.entries({ success: true, always: true, failure: false, cancelled: false }).map(([name, result]) => [
@@ -63,10 +65,11 @@ function evaluate(source: string, scope: Scope): data.ExpressionData | undefined
   }
 }
 
-function contextOf({ matrix, env, ports }: Scope): data.Dictionary {
+function contextOf({ matrix, env, ports, inputs = {} }: Scope): data.Dictionary {
   const services = Object.entries(ports).map(([name, mapped]) => [name, { id: containerIdOf(name), ports: mapped }]);
   const context = partlyKnown({
     env: Object.fromEntries([...env].map(([name, { value }]) => [name, value])),
+    inputs,
     github: { workspace: WORKSPACE },
     runner: { os: 'Linux', temp: TEMP },
     job: { services: Object.fromEntries(services) },

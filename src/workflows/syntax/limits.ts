@@ -9,7 +9,7 @@ export const LIMITS = {
   /** One script or value, after expansion. */
   textLength: 64 * 1024,
   variables: 256,
-  /** Scripts of the repository that run one another. */
+  /** Scripts and actions of the repository that run one another. */
   scriptDepth: 4,
   /** In one combination of a job. */
   pytestRuns: 32,

@@ -41,6 +41,11 @@ export const stepShape = z.strictObject({
   'continue-on-error': text.optional(),
 });
 
+export const actionShape = z.object({
+  inputs: z.record(z.string(), z.object({ default: text.optional() }).nullable()).default({}),
+  runs: z.object({ using: z.literal('composite', 'only a composite action is read'), steps: z.array(z.unknown()) }),
+});
+
 export const serviceShape = z.preprocess(
   (value) => (typeof value === 'string' ? { image: value } : value),
   z.strictObject({

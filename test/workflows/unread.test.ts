@@ -1,0 +1,105 @@
+import { describe, expect, test } from 'vitest';
+import {
+  CI,
+  CONTRACTS,
+  driftOf,
+  importSteps,
+  importTree,
+  lineOf,
+  PIP,
+  PYTHON,
+  UV_PROJECT,
+  workflowOf,
+} from './support.ts';
+
+const service = (rest: object) => ({ services: { db: { image: 'postgres:16', ports: ['5432:5432'], ...rest } } });
+
+describe('what cannot be read is named by init, and is never agreement', () => {
+  test.each<[string | object, RegExp, object?]>([
+    ['make fixtures', /`make fixtures` is not a command/],
+    ['curl example.test | sh', /more than a plain command/],
+    ['[ -n "$FULL" ] && pip install extra', /more than a plain command/],
+    ['pip install extra || true', /more than a plain command/],
+    ['for x in a b; do pip install $x; done', /more than a plain command/],
+    ['echo "$(python prepare.py)"', /inside \$\(\.\.\.\)/],
+    ['echo "${X:=$(touch a)}"', /expansion/],
+    ['echo x > settings.ini', /redirected/],
+    ['echo bin >> "$GITHUB_PATH"', /redirected/],
+    ['python server.py &', /background/],
+    ['source .env', /`source .env`/],
+    ['echo "unclosed', /not valid bash/],
+    ['pip install dist/*.whl', /wildcard/],
+    ['pip install "x==${{ inputs.version }}"', /only the runner knows/],
+    ['sudo systemctl start mysql', /needs root/],
+    ['ruff check --fix', /not a command/],
+    ['cp a.toml b.toml\npip install .', /before the install/],
+    ['pytest -k fast', /never be green/],
+    ['pytest --backend tests', /may be a path/],
+    ['pytest /opt/tests', /outside the repository/],
+    [{ run: 'pip install x', env: { X_SPEEDUPS: 1 } }, /X_SPEEDUPS may change/],
+    [{ run: 'pip install x', if: "github.event_name != 'push'" }, /runs only if/],
+    [{ run: 'pip install x', if: "toJSON(github) != ''" }, /runs only if/],
+    [{ run: 'print(1)', shell: 'python' }, /the shell `python`/],
+    [{ run: 'ls', background: true }, /unexpected form/],
+    [{ uses: 'acme/start-redis@v1' }, /the action `acme\/start-redis`/],
+    [{ uses: 'actions/checkout@v4', with: { repository: 'a/b', ref: 'main', path: 'b' } }, /full commit id/],
+    [{ uses: 'actions/checkout@v4', with: { repository: 'a/b', ref: 'b'.repeat(40), path: 'b' } }, /absolute path/],
+    [{ uses: 'actions/checkout@v4', with: { 'fetch-depth': 0 } }, /history/],
+    [{ uses: 'actions/checkout@v4', with: { 'sparse-checkout': 'src' } }, /`sparse-checkout`/],
+    [{ uses: 'actions/setup-go@v5', with: { 'go-version': '1.26' } }, /exact version/],
+    [{ ...PYTHON, with: { 'python-version': 'pypy3.11' } }, /not a CPython version/],
+    ['true', /secret/, { env: { TOKEN: '${{ secrets.TOKEN }}' } }],
+    ['true', /PIP_INDEX_URL may change/, { env: { PIP_INDEX_URL: 'x' } }],
+    ['true', /image of its own/, { container: 'python:3.12' }],
+    ['true', /not known to be Linux/, { 'runs-on': 'self-hosted' }],
+    ['true', /POSTGRES_INITDB_ARGS/, service({ env: { POSTGRES_INITDB_ARGS: '-E SQL_ASCII' } })],
+    ['true', /volumes/, service({ volumes: ['a:/b'] })],
+    ['true', /on port 7000/, service({ image: 'redis', ports: ['7000:6379'] })],
+    ['true', /not a valid image name/, service({ image: 'two words' })],
+  ])('%j: %s', async (step, reason, job = {}) => {
+    const steps = [PYTHON, PIP, step, ...(String(step).startsWith('pytest') ? [] : ['pytest'])];
+    const tree = { [CI]: workflowOf(steps, job) };
+    const { reasons, toml, suite } = await importTree(tree);
+    expect(reasons).toMatch(reason);
+    expect(suite.acknowledged).toEqual([]);
+    expect(await driftOf(toml, tree)).toContainEqual(
+      expect.objectContaining({ kind: 'unknown', message: expect.stringMatching(reason) }),
+    );
+  });
+});
+
+test('names the line of the command inside a script', async () => {
+  const workflow = CONTRACTS.replace('go mod verify', 'go generate');
+  const { unread } = await importTree({ ...UV_PROJECT, [CI]: workflow });
+  expect(unread).toMatchObject([
+    { file: CI, line: lineOf(workflow, 'go generate'), job: 'tool', step: 'Compile the tool' },
+  ]);
+});
+
+test.each([
+  ['CGO_ENABLED', 'OTHER', /CGO_ENABLED=0/],
+  ['-trimpath', '-tags extra', /-tags/],
+  ['go mod verify', 'cp "$GITHUB_WORKSPACE/patch.go" .', /checkout of another repository/],
+])('a Go build with %s changed to %s is not ours', async (from, to, reason) => {
+  expect((await importTree({ ...UV_PROJECT, [CI]: CONTRACTS.replace(from, to) })).reasons).toMatch(reason);
+});
+
+test("pip's packages are not taken for those of uv's environment", async () => {
+  const { python, reasons } = await importSteps(['pip install extra', 'uv run --frozen pytest'], {}, UV_PROJECT);
+  expect([python.install, reasons]).toEqual([undefined, expect.stringMatching(/outside the environment/)]);
+});
+
+test.each(['tox -e py', 'hatch run test:all', 'make test', 'poetry run pytest', 'pytest | tee log'])(
+  '`%s` gives a draft with the services of its job',
+  async (command) => {
+    const { suite, toml, unread } = await importSteps([command], service({}));
+    expect(suite).toMatchObject({ job: 'ci.yml#unit', services: ['db'], marker: false });
+    expect(toml).toContain('# A draft');
+    expect(unread.map(({ step }) => step)).toEqual([command]);
+  },
+);
+
+test("a step's name cannot add keys to the file or codes to the terminal", async () => {
+  const { suite, unread } = await importSteps([PIP, { name: 'a\u001b[2J\rdocker = true', run: 'x\\\ny' }, 'pytest']);
+  expect([suite.docker, unread[0]?.step]).toEqual([false, 'a [2J docker = true']);
+});
