@@ -80,6 +80,9 @@ async function readCombinations(files: ProjectFiles, source: JobSource): Promise
   if (!isOnLinux) throw new Unreadable('it never runs on Linux');
   const everyDraft = drafts.flatMap(([draft]) => draft.unread);
   const runs = groupRuns(drafts);
+  if (runs.length > LIMITS.suitesOfJob) {
+    throw new Unreadable(`the job makes more than the limit of ${LIMITS.suitesOfJob} suites`);
+  }
   const ofRuns = runs.flatMap((run) => run.refusal ?? []);
   return { runs, unread: mergeUnread([...unread, ...everyDraft, ...ofRuns]) };
 }

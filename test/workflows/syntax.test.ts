@@ -59,6 +59,9 @@ test.each<[string, string | Uint8Array, RegExp]>([
   ],
   ['a large job', workflowOf([`pytest #${'x'.repeat(9000)}`], { strategy: { matrix: { a: range(256) } } }), /2 MiB/],
   ['many runs', workflowOf(['pytest\n'.repeat(5000)]), /32 test runs/],
+  ['many commands', workflowOf(['uv sync\n'.repeat(5000), 'pytest']), /500 commands/],
+  ['many suites', workflowOf(['pytest ${{ matrix.a }}'], { strategy: { matrix: { a: range(65) } } }), /64 suites/],
+  ['many jobs', `jobs: { ${range(129).map((id) => `j${id}: {}`)} }`, /128 keys/],
   ['a reusable workflow', 'jobs: { unit: { uses: ./tests.yml } }', /calls another workflow/],
   ['Windows only', workflowOf(['pytest'], { 'runs-on': 'windows-latest' }), /never runs on Linux/],
 ])('a workflow that is refused (%s) says why, in init and in drift', async (_, text, reason) => {
@@ -69,7 +72,7 @@ test.each<[string, string | Uint8Array, RegExp]>([
 
 test('a value that doubles and a script that calls itself stop at their limits', async () => {
   expect((await importSteps([`a=x\n${'a=$a$a\n'.repeat(60)}pytest`])).reasons).toMatch(/64 KiB/);
-  const tree = { 'again.sh': 'bash again.sh\n'.repeat(500) };
+  const tree = { 'again.sh': 'bash again.sh\n'.repeat(2) };
   expect((await importSteps(['bash again.sh', 'pytest'], {}, tree)).reasons).toMatch(/nested scripts/);
 });
 

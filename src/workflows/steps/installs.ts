@@ -85,12 +85,14 @@ function addSync(machine: Machine, call: Call, all: Option[], isExact: boolean):
 /** A suite installs before its setup, and without its variables. */
 function addInstall(machine: Machine, install: Install): void {
   const isTopUp = install.sync?.isExact === false && machine.installs.length > 0;
+  const previous = machine.installs.at(-1);
   machine.installs.push(install);
   for (const { words, origin } of isTopUp ? [] : machine.setup) {
     if (words[0] === 'psql' || words[0] === 'mkdir') continue;
     machine.unread.push({ ...origin, reason: 'CI runs it before the install, and a suite runs it after' });
   }
   for (const [name, variable] of install.env) {
+    if (previous?.env.get(name) === variable && !previous.sync) continue;
     const isOwn = machine.env.get(name) !== variable && install.sync?.isExact !== false;
     if ((isOwn || /^(UV|PIP|SETUPTOOLS)_|^(C|CXX|CPP|LD)FLAGS$/.test(name)) && !READ_VARIABLES.includes(name)) {
       machine.unread.push({ ...variable.origin, reason: `the variable ${name} may change what is installed` });

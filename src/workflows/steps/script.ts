@@ -1,4 +1,5 @@
 import { type If, parse, type Statement } from 'unbash';
+import { LIMITS } from '../syntax/limits.ts';
 import { quoteForUser } from '../syntax/markers.ts';
 import { reasonOf, Unreadable } from '../unread.ts';
 import { readCommand } from './commands.ts';
@@ -32,6 +33,8 @@ async function readStatements(reading: Reading, statements: readonly Statement[]
     counted = pos;
     shell.origin = { ...shell.origin, line };
     for (const node of stepsOf(command)) {
+      // The job is refused once its steps have been walked.
+      if (++reading.commands > LIMITS.commands) return;
       const text = script.text.slice(node.pos, node.end);
       try {
         if (background) throw new Unreadable(`${quoteForUser(text)} runs in the background`);

@@ -44,7 +44,7 @@ export interface Build {
   origin: Origin;
 }
 
-/** What the steps so far have done to the runner. Plain data, so that each pytest run can keep a copy. */
+/** What the steps so far have done to the runner. Each test call keeps a copy. */
 export interface Machine {
   /** Where the repository is checked out. */
   root: string;
@@ -80,14 +80,19 @@ export interface Reading {
   files: ProjectFiles;
   machine: Machine;
   tests: TestCall[];
+  /** How many commands have been met. */
+  commands: number;
   /** How much more script may be read, for all the combinations of a job together. */
   budget: { bytes: number };
 }
 
 export function addTestCall(reading: Reading, call: Call, kind: Pick<TestCall, 'hiddenBy' | 'isModule'>): void {
-  // The job is refused at the end of this step.
+  // The job is refused once its steps have been walked.
   if (reading.tests.length > LIMITS.pytestRuns) return;
-  const machine = structuredClone(reading.machine);
+  const { python, services, checkouts, builds, installs, apt, setup, images, unread } = reading.machine;
+  const lists = { checkouts, builds, installs, apt, setup, images, unread };
+  const copies = Object.fromEntries(Object.entries(lists).map(([key, list]) => [key, [...list]]));
+  const machine = { ...reading.machine, ...copies, ...structuredClone({ python, services }) };
   reading.tests.push({ ...call, ...kind, env: new Map(call.env), machine, uploads: [] });
 }
 

@@ -32,7 +32,7 @@ export async function walkJob(files: ProjectFiles, source: JobSource, matrix: Co
   const machine: Machine = { root: WORKSPACE, env, python: {}, services: {}, ...lists };
   const scope: Scope = { matrix, env, ports: {} };
   readContainers(machine, scope, source);
-  const reading: Reading = { files, machine, tests: [], budget };
+  const reading: Reading = { files, machine, tests: [], commands: 0, budget };
   await readSteps(reading, {
     document: workflow,
     keys: ['jobs', id, 'steps'],
@@ -46,6 +46,9 @@ export async function walkJob(files: ProjectFiles, source: JobSource, matrix: Co
   });
   if (reading.tests.length > LIMITS.pytestRuns) {
     throw new Unreadable(`the job has more than the limit of ${LIMITS.pytestRuns} test runs`);
+  }
+  if (reading.commands > LIMITS.commands) {
+    throw new Unreadable(`the job has more than the limit of ${LIMITS.commands} commands`);
   }
   return reading;
 }

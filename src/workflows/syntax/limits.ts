@@ -9,8 +9,13 @@ export const LIMITS = {
   /** One script or value, after expansion. */
   textLength: 64 * 1024,
   variables: 256,
+  jobs: 128,
+  services: 16,
   /** Scripts and actions of the repository that run one another. */
   scriptDepth: 4,
   /** In one combination of a job. */
+  commands: 500,
   pytestRuns: 32,
+  /** Test runs that differ in more than the Python version. */
+  suitesOfJob: 64,
 };

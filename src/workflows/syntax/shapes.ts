@@ -4,15 +4,15 @@ import { LIMITS } from './limits.ts';
 
 /** As on GitHub, a number is its shortest text: an unquoted 3.10 is "3.1". */
 const text = z.union([z.string(), z.number(), z.boolean(), z.null()]).transform((value) => String(value ?? ''));
-const texts = z
-  .record(z.string(), text)
-  .refine((value) => Object.keys(value).length <= LIMITS.variables, `more than the limit of ${LIMITS.variables} keys`)
+const table = <Value extends z.ZodType>(value: Value, limit: number) =>
+  z.record(z.string(), value).refine((all) => Object.keys(all).length <= limit, `more than the limit of ${limit} keys`);
+const texts = table(text, LIMITS.variables)
   .nullish()
   .transform((value) => value ?? {});
 const runDefaults = { shell: text.optional(), 'working-directory': text.optional() };
 const defaults = z.object({ run: z.object(runDefaults).optional() }).optional();
 
-export const workflowShape = z.object({ env: texts, defaults, jobs: z.record(z.string(), z.unknown()) });
+export const workflowShape = z.object({ env: texts, defaults, jobs: table(z.unknown(), LIMITS.jobs) });
 
 export const jobShape = z.object({
   uses: text.optional(),
@@ -23,7 +23,7 @@ export const jobShape = z.object({
   strategy: z.object({ matrix: z.unknown().optional() }).optional(),
   env: texts,
   defaults,
-  services: z.record(z.string(), z.unknown()).nullish(),
+  services: table(z.unknown(), LIMITS.services).nullish(),
   steps: z.array(z.unknown()).default([]),
 });
 
