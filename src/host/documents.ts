@@ -1,5 +1,5 @@
 import { parse, TomlError } from 'smol-toml';
-import type * as z from 'zod';
+import * as z from 'zod';
 import { UsageError } from '../errors.ts';
 import { suggestName } from './nearest.ts';
 import { decodeText, MAX_NESTING } from './text.ts';
@@ -28,12 +28,14 @@ export function validate<Schema extends z.ZodType>(schema: Schema, document: unk
   );
 }
 
-/** The message of a strict table: it knows the table's keys, which the issue does not carry. */
-export function unknownKeyMessage(valid: string[]): z.core.$ZodErrorMap {
-  return (issue) =>
-    issue.code === 'unrecognized_keys'
-      ? issue.keys.map((key) => `unknown key "${key}". ${suggestName(key, valid)}`).join(' ')
-      : undefined;
+/** A table that refuses unknown keys and suggests the nearest known one. */
+export function table<Shape extends z.ZodRawShape>(shape: Shape) {
+  return z.strictObject(shape, {
+    error: (issue) =>
+      issue.code === 'unrecognized_keys'
+        ? issue.keys.map((key) => `unknown key "${key}". ${suggestName(key, Object.keys(shape))}`).join(' ')
+        : undefined,
+  });
 }
 
 function describe(issue: z.core.$ZodIssue, parent: PropertyKey[]): string[] {

@@ -77,7 +77,7 @@ function* serviceMistakes(config: Config, suite: SuiteConfig): Generator<Mistake
 
 function* placeholderMistakes(config: Config, suite: SuiteConfig): Generator<Mistake> {
   const valid = [
-    ...['tmp', 'workspace', 'mirrors.pypi'],
+    ...['tmp', 'workspace', 'image', 'mirrors.pypi'],
     ...Object.keys(config.sources).map((name) => `sources.${name}`),
     ...Object.keys(config.builds).map((name) => `builds.${name}`),
   ];

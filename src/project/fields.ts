@@ -1,9 +1,8 @@
 import path from 'node:path';
 import * as z from 'zod';
-import { unknownKeyMessage } from '../host/documents.ts';
 
-export const table = <Shape extends z.ZodRawShape>(shape: Shape) =>
-  z.strictObject(shape, { error: unknownKeyMessage(Object.keys(shape)) });
+export { table } from '../host/documents.ts';
+export { duration, size } from '../host/units.ts';
 
 export const oneOrMore = (item: z.ZodString) =>
   z.union([item.transform((value) => [value]), z.array(item).min(1, 'the list is empty')]);
@@ -60,15 +59,3 @@ export const imageName = z
   .refine((value) => !/(^|\/)contractbox\/|^(sha256:)?[0-9a-f]+$/.test(value), 'name a published image');
 
 export const port = z.int().min(1).max(65535);
-
-export const duration = z.string().regex(/^[1-9]\d{0,3}[smh]$/, 'expected a time such as "90s", "10m" or "1h"');
-
-export const size = z.string().regex(/^[1-9]\d* ?[MG]B$/i, 'expected a size such as "512MB" or "20GB"');
-
-export function secondsOf(time: string): number {
-  return Number.parseInt(time, 10) * (time.endsWith('h') ? 3600 : time.endsWith('m') ? 60 : 1);
-}
-
-export function bytesOf(amount: string): number {
-  return Number.parseInt(amount, 10) * (/G/i.test(amount) ? 1e9 : 1e6);
-}

@@ -1,0 +1,36 @@
+const fs = require('node:fs');
+const path = require('node:path');
+const vm = require('node:vm');
+
+const BUNDLE = path.join(__dirname, '..', 'dist', 'cli.cjs');
+
+/**
+ * Loads the bundle with V8's code cache, which Node 20 has no switch for.
+ * @returns {typeof import('../src/cli/start.ts')}
+ */
+exports.loadCli = () => {
+  const source = fs.readFileSync(BUNDLE, 'latin1');
+  // V8 checks only the length of the source, so the name carries the bundle's digest, from its first line.
+  const cacheFile = `${BUNDLE}.${source.slice(3, 19)}-${process.version}-${process.arch}.cache`;
+  const cachedData = fs.existsSync(cacheFile) ? fs.readFileSync(cacheFile) : undefined;
+  const script = new vm.Script(source, { filename: BUNDLE, cachedData });
+  const bundle = { exports: /** @type {any} */ ({}) };
+  script.runInThisContext()(bundle, require, BUNDLE, path.dirname(BUNDLE));
+
+  // Saved after a run of suites, since the cache holds only the functions that have run.
+  process.once('exit', () => {
+    if (bundle.exports.hasRunSuites() && (!cachedData || script.cachedDataRejected))
+      save(cacheFile, script.createCachedData());
+  });
+  return bundle.exports;
+};
+
+/** @type {(file: string, data: Buffer) => void} */
+function save(file, data) {
+  try {
+    fs.writeFileSync(`${file}.${process.pid}`, data);
+    fs.renameSync(`${file}.${process.pid}`, file);
+  } catch {
+    // An installation that we may not write to is only slower.
+  }
+}

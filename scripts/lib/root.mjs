@@ -1,0 +1,4 @@
+import path from 'node:path';
+
+/** The toolkit's checkout. */
+export const root = path.resolve(import.meta.dirname, '..', '..');

@@ -1,0 +1,27 @@
+import { alignColumns } from '../../report/summary.ts';
+import { type ListedSuite, listSuites } from '../../run/list.ts';
+import { type Invocation, present, print } from '../invocation.ts';
+
+export async function list(invocation: Invocation): Promise<number> {
+  const listed = await listSuites(present(invocation).options);
+  const rows = [
+    ...listed.suites.map((suite) => [suite.name, suite.warm ? 'warm' : 'cold', needsOf(suite)]),
+    ...listed.missing.map((name) => [name, '', 'the checkout requires it, and the built-in profile lacks it']),
+  ];
+  const lines = [
+    `Suites of ${listed.project.name} (${listed.project.directory})`,
+    ...alignColumns(rows).map((row) => `  ${row}`),
+  ];
+  print(invocation, listed, `${lines.join('\n')}\n`);
+  return 0;
+}
+
+export function needsOf({ python, services, builds, sources, docker }: ListedSuite): string {
+  return [
+    `Python ${python.join(', ')}`,
+    ...services.map((name) => `service ${name}`),
+    ...builds.map((name) => `build ${name}`),
+    ...sources.map((name) => `source ${name}`),
+    ...(docker ? ['the engine (--allow-docker)'] : []),
+  ].join('; ');
+}

@@ -1,0 +1,87 @@
+import { Command } from 'commander';
+import manifest from '../../package.json' with { type: 'json' };
+import type { Act } from './define.ts';
+import { sharedOptions } from './flags.ts';
+import type { Invocation } from './invocation.ts';
+import { defineOnboarding, pickSuites } from './onboarding.ts';
+
+/** The commands that hand what follows `--` to another program. */
+export const PASSING_COMMANDS = ['contract', 'run', 'watch', 'shell'];
+
+export function defineProgram(act: Act): Command {
+  const program = new Command('contract')
+    .description('Would this required test suite pass in CI?')
+    .usage('[options] SUITE... [-- PYTEST_ARGS]\n       contract [options] COMMAND')
+    .version(manifest.version)
+    .exitOverride()
+    .configureHelp({ showGlobalOptions: true })
+    .addHelpText(
+      'after',
+      '\nExit status: 0 passed, 1 failed or drifted, 2 usage or consent, 3 engine or provisioning, 130 interrupted',
+    );
+  for (const option of sharedOptions()) program.addOption(option);
+
+  const run = async (invocation: Invocation, suites: string[]) =>
+    (await import('./commands/run.ts')).run(invocation, suites);
+  const runOrPick = async (invocation: Invocation, named: string[]) => {
+    if (named.length > 0) return run(invocation, named);
+    if (invocation.isInteractive && !invocation.flags.json) return run(invocation, await pickSuites(invocation));
+    invocation.out.write(program.helpInformation());
+    // A script whose list of suites came out empty must not look green.
+    return 2;
+  };
+  program.argument('[suite...]', 'the suites to run; "all" names every one').action(act(runOrPick));
+  program.command('run').description('provision, run and judge suites').argument('<suite...>').action(act(run));
+  program
+    .command('list')
+    .description('show the suites, what each needs, and whether it is warm')
+    .action(act(async (invocation) => (await import('./commands/list.ts')).list(invocation)));
+  program
+    .command('shell')
+    .description("open a shell, or run a command, in a suite's environment")
+    .usage('[options] SUITE [COMMAND...]')
+    .argument('<suite>')
+    .action(act(async (invocation, suite: string) => (await import('./commands/shell.ts')).shell(invocation, suite)));
+  program
+    .command('watch')
+    .description('run a suite again on each change')
+    .usage('[options] SUITE [-- PYTEST_ARGS]')
+    .argument('<suite>')
+    .action(act(async (invocation, suite: string) => (await import('./commands/watch.ts')).watch(invocation, suite)));
+  defineOnboarding(program, act);
+  defineUpkeep(program, act);
+  return program;
+}
+
+function defineUpkeep(program: Command, act: Act): void {
+  program
+    .command('init')
+    .description('write contracts.toml from the GitHub workflows')
+    .action(act(async (invocation) => (await import('./commands/init.ts')).init(invocation)));
+  program
+    .command('drift')
+    .description('compare each suite with the CI job that it mirrors')
+    .action(act(async (invocation) => (await import('./commands/drift.ts')).drift(invocation)));
+  program
+    .command('pin')
+    .description('move a source pin, only after its suites pass on it')
+    .argument('<source>')
+    .argument('<ref>', 'a branch, a tag or a commit')
+    .action(
+      act(async (invocation, source: string, ref: string) =>
+        (await import('./commands/pin.ts')).pin(invocation, source, ref),
+      ),
+    );
+  program
+    .command('lock')
+    .description('resolve toolchains and images into contracts.lock')
+    .action(act(async (invocation) => (await import('./commands/lock.ts')).lock(invocation)));
+  program
+    .command('clean')
+    .description('show and free what we cache')
+    .option('--dry-run', 'only show it')
+    .option('--keep <size>', 'keep the most recently used, up to a size such as 5GB')
+    .action(
+      act(async (invocation, options: object) => (await import('./commands/clean.ts')).clean(invocation, options)),
+    );
+}

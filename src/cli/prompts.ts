@@ -1,0 +1,19 @@
+import inquirer, { type DistinctQuestion } from 'inquirer';
+import { Interrupted } from '../errors.ts';
+
+type WithoutName<Question> = Question extends unknown ? Omit<Question, 'name'> : never;
+
+/** On standard error, so that `--json` stays one document. */
+export async function ask<Answer>(question: WithoutName<DistinctQuestion>, signal: AbortSignal): Promise<Answer> {
+  const prompt = inquirer.createPromptModule({ output: process.stderr, signal });
+  try {
+    return (await prompt([{ ...question, name: 'answer' }] as DistinctQuestion[])).answer as Answer;
+  } catch (error) {
+    if (error instanceof Error && /^(Exit|Abort)PromptError$/.test(error.name)) throw new Interrupted();
+    throw error;
+  }
+}
+
+export function confirm(message: string, signal: AbortSignal): Promise<boolean> {
+  return ask({ type: 'confirm', message, default: false }, signal);
+}

@@ -1,0 +1,81 @@
+import Docker from 'dockerode';
+import { EnvironmentError, hasCode, messageOf } from '../errors.ts';
+import type { Host } from '../host/host.ts';
+import { withoutCredentials } from '../host/secrets.ts';
+import { engineAdvice } from './advice.ts';
+import { candidateEndpoints, type Endpoint } from './endpoint.ts';
+import { createAgent } from './transport.ts';
+
+export interface Engine {
+  docker: Docker;
+  endpoint: Endpoint;
+  /** The product and its version. */
+  description: string;
+  /** Its own platform, such as linux/amd64. */
+  platform: string;
+  close(): void;
+}
+
+const ANSWER_TIMEOUT_MS = 15_000;
+// Engine 29 accepts nothing older, and nothing newer is needed.
+const PREFERRED_API_MINOR = 44;
+
+/** Connects to the first engine that answers. The error's code is `no-engine` when starting one would help. */
+export async function connectEngine(host: Host): Promise<Engine> {
+  let denied: Endpoint | undefined;
+  for (const endpoint of candidateEndpoints(host)) {
+    try {
+      return requireLinux(await connect(endpoint));
+    } catch (cause) {
+      if (cause instanceof EnvironmentError) throw cause;
+      if (hasCode(cause, 'EACCES', 'EPERM')) denied ??= endpoint;
+      else if (endpoint.chosen) {
+        const message = `the engine at ${describeEndpoint(endpoint)} does not answer: ${messageOf(cause)}`;
+        const fix = 'Start that engine, or choose another: unset DOCKER_HOST, or run "docker context use NAME".';
+        throw new EnvironmentError('engine', message, { fix, cause });
+      }
+    }
+  }
+  const advice = engineAdvice(host.platform);
+  if (!denied) throw new EnvironmentError('no-engine', 'no container engine is running', { fix: advice.start });
+  throw new EnvironmentError('engine-permission', `you may not use the engine at ${describeEndpoint(denied)}`, {
+    fix: advice.permission,
+  });
+}
+
+export function describeEndpoint({ url, origin }: Endpoint): string {
+  return `${withoutCredentials(url)} (${origin})`;
+}
+
+export function hasStatus(error: unknown, ...statuses: number[]): boolean {
+  return error instanceof Error && 'statusCode' in error && statuses.includes(Number(error.statusCode));
+}
+
+export function apiVersionFor(server: { ApiVersion: string; MinAPIVersion?: string }): string {
+  const minorOf = (version = '1.0') => Number(version.split('.')[1]);
+  return `v1.${Math.min(minorOf(server.ApiVersion), Math.max(PREFERRED_API_MINOR, minorOf(server.MinAPIVersion)))}`;
+}
+
+async function connect(endpoint: Endpoint): Promise<Engine> {
+  const agent = await createAgent(endpoint);
+  // The agent knows the real address. The rest overrides what dockerode would read from the environment.
+  const options = { protocol: 'http' as const, host: 'localhost', port: 80, agent };
+  const timer = setTimeout(() => agent.destroy(), ANSWER_TIMEOUT_MS);
+  const server = await new Docker(options).version().finally(() => clearTimeout(timer));
+  const product = server.Components?.[0]?.Name.includes('Podman') ? 'Podman' : 'Docker';
+  return {
+    docker: new Docker({ ...options, version: apiVersionFor(server) }),
+    endpoint,
+    description: `${product} ${server.Version}`,
+    platform: `${server.Os}/${server.Arch}`,
+    close: () => agent.destroy(),
+  };
+}
+
+function requireLinux(engine: Engine): Engine {
+  if (engine.platform.startsWith('linux/')) return engine;
+  engine.close();
+  throw new EnvironmentError('windows-containers', 'the engine runs Windows containers, and suites need Linux', {
+    fix: 'In the menu of the Docker Desktop tray icon, choose "Switch to Linux containers".',
+  });
+}

@@ -1,0 +1,35 @@
+import type { Engine } from './engine.ts';
+import { socketPathOf } from './transport.ts';
+
+/** The machine on which the engine runs, which may be a virtual one or far away. */
+export interface Machine {
+  system: string;
+  memory: number;
+  cpus: number;
+  dataFolder: string;
+  /** Docker Desktop hides its virtual machine behind a local socket, even on Linux. */
+  isThisOne: boolean;
+  /** The engine's socket, as its own machine names it. */
+  socketPath: string;
+}
+
+export async function describeMachine(engine: Engine, platform: NodeJS.Platform): Promise<Machine> {
+  const { OperatingSystem, MemTotal, NCPU, DockerRootDir } = await engine.docker.info();
+  const ownSocket = platform === 'linux' && !/Desktop/.test(OperatingSystem) && socketPathOf(engine.endpoint);
+  return {
+    system: OperatingSystem,
+    memory: MemTotal,
+    cpus: NCPU,
+    dataFolder: DockerRootDir,
+    isThisOne: Boolean(ownSocket),
+    socketPath: ownSocket || '/var/run/docker.sock',
+  };
+}
+
+/** The address at which containers on the default network reach the engine's machine. */
+export async function gatewayOf(engine: Engine): Promise<string | undefined> {
+  const { IPAM } = await engine.docker.getNetwork('bridge').inspect();
+  const [range] = (IPAM?.Config ?? []) as { Gateway?: string; Subnet?: string }[];
+  // Docker reports no gateway until its first restart; it is then the range's first address.
+  return range?.Gateway ?? range?.Subnet?.replace(/\.0\/\d+$/, '.1');
+}

@@ -1,0 +1,70 @@
+import { existsSync, readFileSync } from 'node:fs';
+import { mkdir, rename, writeFile } from 'node:fs/promises';
+import path from 'node:path';
+import { stringify } from 'smol-toml';
+import * as z from 'zod';
+import { parseToml, table, validate } from './documents.ts';
+import { userFolders } from './folders.ts';
+import type { Host } from './host.ts';
+import { size } from './units.ts';
+
+const url = z.string().regex(/^[a-z][a-z0-9+]*:\/\/\S+$/i, 'expected a URL that starts with http:// or https://');
+
+const settingsSchema = table({
+  format: z.literal(1, 'this file is from a newer contractbox').default(1),
+  project: z.string().optional(),
+  base: z.string().optional(),
+  registry: z.string().optional(),
+  apt: url.optional(),
+  conda: url.optional(),
+  pypi: url.optional(),
+  go: z.string().optional(),
+  proxy: z.string().optional(),
+  no_proxy: z.string().optional(),
+  certificates: z.array(z.string()).default([]),
+  cache_limit: size.default('20GB'),
+  docker_projects: z.array(z.string()).default([]),
+});
+
+/** The user's own choices. They live outside every checkout, so that no checkout can make them. */
+export type Settings = z.output<typeof settingsSchema>;
+
+/** The variables that override a setting, strongest first. */
+const VARIABLES = {
+  base: ['CONTRACT_BASE'],
+  registry: ['CONTRACT_REGISTRY'],
+  apt: ['CONTRACT_APT'],
+  conda: ['CONTRACT_CONDA'],
+  pypi: ['CONTRACT_PYPI', 'UV_DEFAULT_INDEX', 'UV_INDEX_URL', 'PIP_INDEX_URL'],
+  go: ['GOPROXY'],
+  proxy: ['HTTPS_PROXY', 'https_proxy', 'HTTP_PROXY', 'http_proxy', 'ALL_PROXY', 'all_proxy'],
+  no_proxy: ['NO_PROXY', 'no_proxy'],
+  cache_limit: ['CONTRACT_CACHE_LIMIT'],
+} satisfies Partial<Record<keyof Settings, string[]>>;
+
+export function settingsFile(host: Host): string {
+  return path.join(userFolders(host).config, 'settings.toml');
+}
+
+export function loadSettings(host: Host): Settings {
+  const overrides = Object.entries(VARIABLES).flatMap(([key, names]) => {
+    const value = names.map((name) => host.env[name]).find(Boolean);
+    return value ? [[key, value]] : [];
+  });
+  return validate(settingsSchema, { ...savedSettings(host), ...Object.fromEntries(overrides) }, 'the environment');
+}
+
+export function savedSettings(host: Host): Settings {
+  const file = settingsFile(host);
+  return validate(settingsSchema, existsSync(file) ? parseToml(readFileSync(file), file) : {}, file);
+}
+
+/** An undefined value removes the setting. */
+export async function saveSettings(host: Host, changes: Partial<Settings>): Promise<void> {
+  const file = settingsFile(host);
+  const text = stringify(validate(settingsSchema, { ...savedSettings(host), ...changes }, file));
+  await mkdir(path.dirname(file), { recursive: true });
+  // Proxy and index URLs may hold passwords.
+  await writeFile(`${file}.${process.pid}`, text, { mode: 0o600 });
+  await rename(`${file}.${process.pid}`, file);
+}

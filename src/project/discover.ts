@@ -1,0 +1,47 @@
+import { existsSync, realpathSync } from 'node:fs';
+import path from 'node:path';
+import { UsageError } from '../errors.ts';
+import { findUpward, isInside, toolkitRoot } from '../host/folders.ts';
+import { CONFIG_FILE } from './config.ts';
+import { findFile } from './files.ts';
+import { isLangBot } from './langbot.ts';
+
+export const EXAMPLE_PROJECT = path.join(toolkitRoot, 'examples', 'notes');
+
+export interface Whereabouts {
+  /** `--project`. */
+  named?: string | undefined;
+  cwd: string;
+  /** The one chosen in `contract setup`. */
+  chosen?: string | undefined;
+}
+
+export function isProject(folder: string): boolean {
+  return findFile(folder, CONFIG_FILE) !== undefined || isLangBot(folder);
+}
+
+/** The project's folder. The example never stands in for a project of the user's. */
+export function findProject({ named, cwd, chosen }: Whereabouts): string {
+  if (named !== undefined) return requireProject(path.resolve(cwd, named), 'Describe its suites with: contract init');
+  const nearest = findUpward(realpathSync(cwd), isProject);
+  if (nearest) return nearest;
+  if (!isInToolkit(cwd)) {
+    throw new UsageError('no-project', `no ${CONFIG_FILE} and no LangBot checkout in ${cwd} or above it`, {
+      fix: 'Name a project with --project DIR, or describe this one with: contract init',
+    });
+  }
+  return requireProject(chosen ?? EXAMPLE_PROJECT, 'Choose another project with: contract setup');
+}
+
+/** Someone's own repository that was cloned inside ours is not ours. */
+export function isInToolkit(cwd: string): boolean {
+  const [toolkit, here] = [realpathSync(toolkitRoot), realpathSync(cwd)];
+  const repository = findUpward(here, (folder) => folder === toolkit || existsSync(path.join(folder, '.git')));
+  return isInside(toolkit, here) && repository === toolkit;
+}
+
+function requireProject(folder: string, fix: string): string {
+  if (!existsSync(folder)) throw new UsageError('no-project', `the project folder ${folder} does not exist`);
+  if (isProject(folder)) return realpathSync(folder);
+  throw new UsageError('no-project', `${folder} has no ${CONFIG_FILE} and is not a LangBot checkout`, { fix });
+}

@@ -1,0 +1,35 @@
+import { stringify } from 'smol-toml';
+import * as z from 'zod';
+import { parseToml, table, validate } from '../host/documents.ts';
+import { sha256 } from './fields.ts';
+
+export const LOCK_FILE = 'contracts.lock';
+
+const packageFile = z.string().regex(/^[\w-]+\/\w[\w.+!-]*\.(conda|tar\.bz2)$/, 'not the file of a conda package');
+const digest = z
+  .string()
+  .regex(/^sha256:[0-9a-fA-F]{64}$/, 'expected "sha256:" and 64 hex digits')
+  .toLowerCase();
+
+const platformLock = table({
+  /** By what was asked for: each package's file, which names its version and build, and its SHA-256. */
+  conda: z.record(z.string(), z.record(packageFile, sha256)).default({}),
+  go: z.record(z.string(), sha256).default({}),
+  images: z.record(z.string(), digest).default({}),
+});
+
+const lockSchema = table({
+  format: z.literal(1, 'expected 1. A higher number is from a newer contractbox'),
+  platforms: z.record(z.string(), platformLock),
+});
+
+export type Lock = z.output<typeof lockSchema>;
+export type PlatformLock = z.output<typeof platformLock>;
+
+export function parseLock(bytes: Uint8Array, file: string): Lock {
+  return validate(lockSchema, parseToml(bytes, file), file);
+}
+
+export function formatLock(lock: Lock): string {
+  return `# Written by \`contract lock\`. Commit it.\n${stringify(lock)}`;
+}

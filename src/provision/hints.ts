@@ -1,0 +1,22 @@
+const HINTS: [RegExp, string][] = [
+  [/no space left on device|disk quota exceeded/i, "The engine's disk is full. Free some of it with: contract clean"],
+  [/exec format error/i, 'The engine cannot emulate that platform. Turn on its emulation, or leave out --platform.'],
+  [
+    /certificate verify failed|unknown ?issuer|unknown authority|certificate is not trusted|invalid peer certificate/i,
+    'A server uses a certificate authority that we do not know. Name its file with: contract setup --certificate FILE',
+  ],
+  [
+    /command '(gcc|g\+\+|cc)' failed: No such file|No such file or directory: '(gcc|g\+\+|cc)'|pg_config executable not found/,
+    'A package is built from source. Add its tools under [python], as in: apt = ["build-essential", "libpq-dev"]',
+  ],
+  [
+    /could not resolve|failure (in name resolution|resolving)|dns error|timed out|connection (refused|reset)|unreachable|error sending request/i,
+    'A download failed. Run "contract doctor" to see what a container can reach, and "contract setup" to choose mirrors.',
+  ],
+];
+
+/** The next step after a failure whose output has a known cause. */
+export function hintFor(output: string, exitCode?: number): string | undefined {
+  if (exitCode === 137) return 'It was killed: the engine stopped, or ran out of memory.';
+  return HINTS.find(([pattern]) => pattern.test(output))?.[1];
+}

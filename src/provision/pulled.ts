@@ -1,0 +1,62 @@
+import { findImage, type Image, nameImage } from '../engine/images.ts';
+import { formatReference, parseReference, throughMirror } from '../engine/reference.ts';
+import { EnvironmentError, messageOf } from '../errors.ts';
+import { digestOf } from '../host/digest.ts';
+import { Cold, type Workshop } from './workshop.ts';
+
+export interface PullRequest {
+  name: string;
+  /** From the lock. */
+  digest?: string | undefined;
+  /** Set when the configuration chose a platform for this image alone. */
+  platform?: string | undefined;
+  /** Pull even if the engine has an image of that name. */
+  refresh?: boolean;
+}
+
+/** Someone else's image, through the user's mirror. It is not ours to evict. */
+export function pulledImage(workshop: Workshop, request: PullRequest): Promise<Image> {
+  const { engine, signal, settings } = workshop;
+  const platform = request.platform ?? workshop.platform;
+  const asked = parseReference(request.name);
+  const wanted = { ...asked, version: request.digest ?? asked.version };
+  const source = formatReference(throughMirror(wanted, settings.registry));
+
+  return workshop.once(digestOf('pull', source, platform), async () => {
+    const local = request.refresh
+      ? []
+      : await Promise.all([source, formatReference(wanted)].map((name) => findImage(engine, name)));
+    const found = local.find((image) => image?.platform === platform);
+    if (found) return found;
+    if (workshop.lookOnly) throw new Cold(request.name);
+    return workshop.phase(`pull ${request.name}`, async (onStatus) => {
+      const { pullImage } = await import('../engine/pull.ts');
+      const failure = await pullImage(engine, source, { platform, signal, onStatus }).then(() => '', messageOf);
+      signal.throwIfAborted();
+      const image = await findImage(engine, source);
+      if (!failure && image?.platform === platform) return image;
+      const isOtherPlatform =
+        (image && image.platform !== platform) ||
+        /no matching manifest|does not match the specified platform/.test(failure);
+      if (isOtherPlatform) throw wrongPlatform(request.name, platform, image?.platform);
+      throw new EnvironmentError('pull', `cannot pull ${source}: ${failure}`, {
+        fix: 'If it is private, run "docker login". If the registry is out of reach, choose a mirror with: contract setup',
+      });
+    });
+  });
+}
+
+/** For tests that start it themselves: they ask the engine for it by its own name. */
+export async function pulledUnderOwnName(workshop: Workshop, request: PullRequest): Promise<Image> {
+  const image = await pulledImage(workshop, request);
+  const isNamedByTag = !request.name.includes('@');
+  if (isNamedByTag && !workshop.lookOnly) await nameImage(workshop.engine, image.id, request.name);
+  return image;
+}
+
+function wrongPlatform(name: string, wanted: string, found: string | undefined): EnvironmentError {
+  const other = found ?? (wanted === 'linux/amd64' ? 'linux/arm64' : 'linux/amd64');
+  return new EnvironmentError('platform', `the image ${name} is not built for ${wanted}`, {
+    fix: `Choose an image that is, or run it under emulation, which is slower: set platform = "${other}" on the service, or pass --platform ${other}.`,
+  });
+}

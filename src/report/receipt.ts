@@ -1,0 +1,79 @@
+import type { ContractError } from '../errors.ts';
+import type { Case, Judgement, Problem } from '../policy/types.ts';
+
+export const RECEIPT_FILE = 'receipt.json';
+
+export type Verdict = Judgement['verdict'] | 'error';
+
+export interface Phase {
+  title: string;
+  seconds: number;
+}
+
+/** What a suite ran on. */
+export interface Provenance {
+  /** `bootstrap`, or the image that was pulled. */
+  base: string;
+  /** Image ids, by what they served as. */
+  images: Record<string, string>;
+  versions: Record<string, string>;
+  sources: Record<string, { repository: string | undefined; revision: string; verifiedFiles: number }>;
+  /** The output of `go version -m`. */
+  builds: Record<string, string>;
+}
+
+export interface SuiteResult extends Partial<Provenance> {
+  name: string;
+  /** The name, with the Python version where the suite runs on several. */
+  label: string;
+  python: string;
+  verdict: Verdict;
+  exitCode: number;
+  /** An absolute folder. */
+  artifacts: string;
+  cases: Case[];
+  obligations: Judgement['obligations'];
+  allowedSkips: string[];
+  problems: Problem[];
+  /** Each way in which this run differs from CI. */
+  differences: string[];
+  /** Where the suite no longer agrees with the CI job that it mirrors. */
+  drift: string[];
+  artifactsLeftOut: number;
+  phases: Phase[];
+  seconds: number;
+  /** The command that runs it again. */
+  reproduce: string;
+}
+
+/** What `--json` prints, and what is kept beside the artifacts. */
+export interface Receipt {
+  format: 1;
+  verdict: Verdict;
+  exitCode: number;
+  project: { name: string; directory: string; profile: 'own' | 'langbot' };
+  /** The Git tree that was tested, and the commit below it. */
+  tree: string | undefined;
+  head: string | undefined;
+  engine: string | undefined;
+  platform: string | undefined;
+  startedAt: string;
+  seconds: number;
+  artifacts: string;
+  /** What had to be made first. Empty in a warm run. */
+  phases: Phase[];
+  suites: SuiteResult[];
+}
+
+const WORST_FIRST: Verdict[] = ['error', 'failed', 'partial', 'collected', 'passed'];
+
+export function overallOf(suites: Pick<SuiteResult, 'verdict' | 'exitCode'>[]): Pick<Receipt, 'verdict' | 'exitCode'> {
+  const verdict = WORST_FIRST.find((candidate) => suites.some((suite) => suite.verdict === candidate));
+  return verdict
+    ? { verdict, exitCode: Math.max(...suites.map((suite) => suite.exitCode)) }
+    : { verdict: 'error', exitCode: 2 };
+}
+
+export function problemOf({ code, message, fix }: ContractError): Problem {
+  return { code, message, fix };
+}

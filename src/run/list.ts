@@ -1,0 +1,61 @@
+import { planSuites, type SuitePlan } from '../project/plan.ts';
+import { provisionSuite } from '../provision/suite.ts';
+import type { SessionOptions } from './options.ts';
+import { inSession } from './session.ts';
+import { workshopOf } from './workshop.ts';
+
+export interface ListedSuite {
+  name: string;
+  python: string[];
+  contracts: string[];
+  services: string[];
+  builds: string[];
+  sources: string[];
+  docker: boolean;
+  /** Whether a run would find everything ready. False without an engine. */
+  warm: boolean;
+}
+
+export interface SuiteList {
+  project: { name: string; directory: string };
+  suites: ListedSuite[];
+  /** One entry for each suite and Python version, as a GitHub Actions matrix. */
+  matrix: { include: { suite: string; python: string }[] };
+  /** Suites that the checkout requires and the built-in profile lacks. */
+  missing: string[];
+}
+
+/** Reads only: it starts, builds and downloads nothing. */
+export function listSuites(options: SessionOptions = {}): Promise<SuiteList> {
+  return inSession({ ...options, setup: false, confirm: undefined }, async (session) => {
+    const { name, directory, config, missingSuites } = session.project;
+    const plans = planSuites(config, ['all'], options.python);
+    const isWarm = (plan: SuitePlan) =>
+      workshopOf(session)
+        .then((workshop) => provisionSuite({ ...workshop, lookOnly: true }, plan))
+        .then(
+          () => true,
+          () => false,
+        );
+    const describe = async (suite: string): Promise<ListedSuite> => {
+      const versions = plans.filter((plan) => plan.name === suite);
+      const [plan] = versions as [SuitePlan];
+      return {
+        name: suite,
+        python: versions.map(({ python }) => python.version),
+        contracts: plan.suite.contracts,
+        services: Object.keys(plan.services),
+        builds: Object.keys(plan.builds),
+        sources: Object.keys({ ...plan.sources, ...plan.buildSources }),
+        docker: plan.suite.docker,
+        warm: (await Promise.all(versions.map(isWarm))).every(Boolean),
+      };
+    };
+    return {
+      project: { name, directory },
+      suites: await Promise.all(Object.keys(config.suites).map(describe)),
+      matrix: { include: plans.map((plan) => ({ suite: plan.name, python: plan.python.version })) },
+      missing: missingSuites,
+    };
+  });
+}

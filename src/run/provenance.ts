@@ -1,0 +1,78 @@
+import type { Image } from '../engine/images.ts';
+import { LOCK_FILE } from '../project/lock.ts';
+import type { SuitePlan } from '../project/plan.ts';
+import type { Provisioned } from '../provision/suite.ts';
+import type { Workshop } from '../provision/workshop.ts';
+import type { Provenance } from '../report/receipt.ts';
+import type { RunOptions } from './options.ts';
+import type { Session } from './session.ts';
+
+/** The platform of GitHub's ubuntu-latest. */
+const CI_PLATFORM = 'linux/amd64';
+
+export function provenanceOf({ base, image, services, builds, sources, pulled }: Provisioned): Provenance {
+  const prefixed = (prefix: string, images: Record<string, Image>) =>
+    Object.entries(images).map(([name, named]): [string, Image] => [`${prefix}.${name}`, named]);
+  const others = [...prefixed('services', services), ...prefixed('builds', builds), ...prefixed('images', pulled)];
+  const versions = others.flatMap(([name, { facts }]) =>
+    ['postgres', 'go'].flatMap((tool) => (facts[tool] ? [[`${name}.${tool}`, facts[tool]]] : [])),
+  );
+  return {
+    base: base.origin,
+    images: { base: base.image.id, tests: image.id, ...Object.fromEntries(others.map(([name, { id }]) => [name, id])) },
+    versions: { python: image.facts.python, uv: image.facts.uv, ...Object.fromEntries(versions) },
+    sources: Object.fromEntries(
+      Object.entries(sources).map(([name, { repository, revision, verifiedFiles }]) => [
+        name,
+        { repository, revision, verifiedFiles },
+      ]),
+    ),
+    builds: Object.fromEntries(Object.entries(builds).map(([name, { facts }]) => [name, facts['build-info'] ?? ''])),
+  };
+}
+
+/** Variables are named without their values, which may be secrets. */
+export async function differencesOf({ project }: Session, workshop: Workshop, options: RunOptions): Promise<string[]> {
+  const { platform, engine, lock } = workshop;
+  const variables = Object.keys(options.env ?? {});
+  const differences = [
+    platform !== CI_PLATFORM && `the platform is ${platform}, not ${CI_PLATFORM}`,
+    platform !== engine.platform && `${platform} is emulated`,
+    project.lock && !lock && `${LOCK_FILE} does not cover this run, so its toolchains are not locked`,
+    options.python && `--python ${options.python}`,
+    variables.length > 0 && `--env ${variables.join(', ')}`,
+    options.pytestArgs?.length && `extra arguments: ${options.pytestArgs.join(' ')}`,
+  ];
+  return [...differences.filter((text) => typeof text === 'string'), ...(await workshop.snapshot).differences];
+}
+
+/** The command that runs one suite of this run again, quoted for the host's shell. */
+export function reproduceCommand(
+  { project, host }: Session,
+  plan: SuitePlan,
+  options: RunOptions & { program?: string | undefined },
+): string {
+  const python = options.python ?? (plan.label === plan.name ? undefined : plan.python.version);
+  const valued = {
+    '--project': project.directory,
+    '--ref': options.ref,
+    '--python': python,
+    '--platform': options.platform,
+  };
+  const words = [
+    ...['run', plan.name],
+    ...Object.entries(valued).flatMap(([flag, value]) => (value ? [flag, value] : [])),
+    ...Object.keys(options.env ?? {}).flatMap((name) => ['--env', name]),
+    ...(plan.suite.docker && options.allowDocker ? ['--allow-docker'] : []),
+    ...(options.collectOnly ? ['--collect-only'] : []),
+    ...(options.pytestArgs?.length ? ['--', ...options.pytestArgs] : []),
+  ];
+  return [options.program ?? 'contract', ...words.map((word) => quoteWord(word, host.platform))].join(' ');
+}
+
+/** For PowerShell on Windows, and for a POSIX shell elsewhere. */
+export function quoteWord(word: string, platform: NodeJS.Platform): string {
+  const isWindows = platform === 'win32';
+  if ((isWindows ? /^[\w.:=/\\-]+$/ : /^[\w.:=/@+,-]+$/).test(word)) return word;
+  return `'${word.replaceAll("'", isWindows ? "''" : "'\\''")}'`;
+}
