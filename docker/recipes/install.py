@@ -15,6 +15,7 @@ from pathlib import Path
 
 VENV = Path("/opt/venv")
 INSTALLED_LOCK = VENV / "installed-lock.json"
+PIP_SCRIPT = '#!/bin/sh\nexec /opt/venv/bin/python -m pip "$@"\n'
 LOCAL_SOURCES = {"editable", "directory", "path"}
 
 
@@ -40,7 +41,11 @@ def create_venv(with_pip: bool) -> None:
         run("uv", "venv", "--quiet", "--no-project", "--no-config", "--python=/opt/python/bin/python", str(VENV))
         return
     # An installer that is told to use "the system's Python" then still reaches the tests.
-    run("/opt/python/bin/python", "-m", "venv", "--system-site-packages", str(VENV))
+    run("/opt/python/bin/python", "-m", "venv", "--system-site-packages", "--without-pip", str(VENV))
+    # The system's pip serves the venv too, which saves seconds on a second copy.
+    for name in ("pip", "pip3"):
+        (VENV / "bin" / name).write_text(PIP_SCRIPT)
+        (VENV / "bin" / name).chmod(0o755)
 
 
 def install_requirements(files: list[str]) -> None:
@@ -69,7 +74,7 @@ def install_locked_dependencies(selection: list[str]) -> None:
 
 
 def install_from_mirror(selection: list[str], packages: list[dict], reinstall: list[str]) -> None:
-    """`uv sync --frozen` downloads from the lock's own URLs, so the mirror is asked for the same versions and hashes."""
+    """`uv sync --frozen` downloads from the lock's own URLs, so ask the mirror for the same versions and hashes."""
     others = [
         f"--no-emit-package={package['name']}" for package in packages if package["source"] != main_index(packages)
     ]

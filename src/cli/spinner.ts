@@ -17,7 +17,9 @@ export function startSpinner(title: string, out: NodeJS.WriteStream): Spinner {
   });
   const rendererOptions = { clearOutput: true, timer: PRESET_TIMER, formatOutput: 'truncate', logger } as const;
   const task = (_context: unknown, self: { output: string }) => {
-    show = (line) => line.trim() && (self.output = line.trim());
+    show = (line) => {
+      if (line.trim()) self.output = line.trim();
+    };
     return finished;
   };
   const running = new Listr([{ title, task }], {

@@ -1,4 +1,5 @@
 import type { Image } from '../engine/images.ts';
+import { pythonOf } from '../project/config.ts';
 import { LOCK_FILE } from '../project/lock.ts';
 import type { SuitePlan } from '../project/plan.ts';
 import type { Provisioned } from '../provision/suite.ts';
@@ -32,14 +33,21 @@ export function provenanceOf({ base, image, services, builds, sources, pulled }:
 }
 
 /** Variables are named without their values, which may be secrets. */
-export async function differencesOf({ project }: Session, workshop: Workshop, options: RunOptions): Promise<string[]> {
+export async function differencesOf(
+  { project }: Session,
+  workshop: Workshop,
+  { suite }: SuitePlan,
+  options: RunOptions,
+): Promise<string[]> {
   const { platform, engine, lock } = workshop;
   const variables = Object.keys(options.env ?? {});
   const differences = [
     platform !== CI_PLATFORM && `the platform is ${platform}, not ${CI_PLATFORM}`,
     platform !== engine.platform && `${platform} is emulated`,
     project.lock && !lock && `${LOCK_FILE} does not cover this run, so its toolchains are not locked`,
-    options.python && `--python ${options.python}`,
+    options.python &&
+      !pythonOf(project.config, suite).version?.includes(options.python) &&
+      `--python ${options.python}`,
     variables.length > 0 && `--env ${variables.join(', ')}`,
     options.pytestArgs?.length && `extra arguments: ${options.pytestArgs.join(' ')}`,
   ];

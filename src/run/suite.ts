@@ -56,7 +56,9 @@ export async function runSuite(session: Session, job: SuiteJob, open?: OpenStage
   let stage: Stage | undefined;
   try {
     const [workshop, provisioned] = await timed('provision', () => provisionFor(session, plan));
-    Object.assign(result, provenanceOf(provisioned), { differences: await differencesOf(session, workshop, options) });
+    Object.assign(result, provenanceOf(provisioned), {
+      differences: await differencesOf(session, workshop, plan, options),
+    });
     session.emit({ type: 'suite-start', label: plan.label, live: Boolean(job.output) });
     stage = await timed('start', () => open?.(workshop, provisioned) ?? openStage(workshop, provisioned, job));
     const testing = timed('tests', stage.runTests);

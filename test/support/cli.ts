@@ -29,3 +29,17 @@ export async function runIn(project: string, args: string[], env?: CliOptions['e
   const receipt: Receipt = JSON.parse(stdout);
   return { exitCode, receipt, suite: receipt.suites[0] as SuiteResult, log: stderr };
 }
+
+/** Resolves, with what came since the call, once the process prints the text. */
+export function printed({ all: output }: { all: NodeJS.ReadableStream }, text: string | RegExp): Promise<string> {
+  let seen = '';
+  return new Promise((resolve, reject) => {
+    const look = (chunk: Buffer) => {
+      seen += chunk;
+      if (typeof text === 'string' ? !seen.includes(text) : !text.test(seen)) return;
+      output.off('data', look);
+      resolve(seen);
+    };
+    output.on('data', look).once('end', () => reject(new Error(`it ended without printing ${text}:\n${seen}`)));
+  });
+}
