@@ -44,6 +44,7 @@ describe('pytest arguments', () => {
 describe('installs', () => {
   test.each([
     ['uv sync --frozen', {}, []],
+    ['python -m pip install -U pip\npip install .', { install: ['pip install --upgrade pip', 'pip install .'] }, []],
     ['uv sync --frozen --no-dev', { groups: [] }, []],
     ['uv sync --frozen --group lint --all-extras', { groups: ['dev', 'lint'] }, ['big-data', 'search']],
     ['uv sync --frozen --no-default-groups --group lint --all-packages', { groups: ['lint'], all_packages: true }, []],

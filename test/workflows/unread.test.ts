@@ -99,6 +99,13 @@ test.each(['tox -e py', 'hatch run test:all', 'make test', 'poetry run pytest', 
   },
 );
 
+test.each(['ruff check src/ tests/ --output-format=concise', 'bandit -r tests/', 'tox -e docs'])(
+  '`%s` is not taken for a test run',
+  async (command) => {
+    expect((await importSteps([PIP, command])).suite.job).toBeUndefined();
+  },
+);
+
 test("a step's name cannot add keys to the file or codes to the terminal", async () => {
   const { suite, unread } = await importSteps([PIP, { name: 'a\u001b[2J\rdocker = true', run: 'x\\\ny' }, 'pytest']);
   expect([suite.docker, unread[0]?.step]).toEqual([false, 'a [2J docker = true']);

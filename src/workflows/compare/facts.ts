@@ -31,6 +31,9 @@ export interface Side {
   pins: Map<string, Pin>;
 }
 
+/** Like the version of uv, that of pip is the runner's business. */
+const PIP_UPGRADE = /^(python3? -m )?pip3? install (-U|--upgrade) pip$/;
+
 export function planOf(config: Config, name: string): Omit<Side, 'pins'> {
   const plans = planSuites(config, [name]);
   return { plan: plans[0] as SuitePlan, versions: plans.map(({ python }) => python.version) };
@@ -93,7 +96,9 @@ export async function factsOf(files: ProjectFiles, side: Side, renames: Renames)
 
 async function installFacts(files: ProjectFiles, { python }: SuitePlan): Promise<[string, Value][]> {
   const { installer } = python;
-  if (installer.kind === 'commands') return [['python.install', installer.commands.map(plainCommand)]];
+  if (installer.kind === 'commands') {
+    return [['python.install', installer.commands.map(plainCommand).filter((command) => !PIP_UPGRADE.test(command))]];
+  }
   if (installer.kind === 'requirements') return [['python.requirements', installer.files.map(plainPath).toSorted()]];
   const project = await readPyproject(files, path.posix.join(files.subfolder, python.directory));
   return [

@@ -2,7 +2,7 @@ import { addTestCall, type Call, type Reading } from './state.ts';
 
 const RUNS_PYTEST = /(?<![\w./-])(pytest|py\.test)(?![\w./-])|\/pytest(?![\w./-])/;
 const BUILDS_ENVIRONMENT = /(?<![\w.-])(tox|nox|hatch)(?![\w.-])/;
-const RUNS_SCRIPT = /(^|\s)(make|just|poe|invoke|pdm|bash|sh|\.?[\w.]*\/\S*)(\s|$)/;
+const RUNS_SCRIPT = /^(\w+=\S* +)*((uv|poetry) run +)?(make|just|poe|invoke|pdm|bash|sh|[\w.]*\/\S*)(\s|$)/;
 const NAMES_TESTS = /(?<![a-z])(run)?tests?(?![a-z])/i;
 const OTHER_TOOLS = /\b(install|npm|pnpm|yarn|npx|docker|go|cargo)\b/;
 const OTHER_WORK = /\b(lint|style|format|docs?|mypy|typing|build|publish)\b/;

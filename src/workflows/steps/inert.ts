@@ -25,6 +25,6 @@ const QUERIES = [
 /** Whether a command only looks or checks, and so leaves nothing that a later test could see. */
 export function isInert(words: string[]): boolean {
   const line = words.join(' ');
-  if (/^printf -v| --(install-types|output)\b/.test(line)) return false;
+  if (/^printf -v| --(install-types|output)([ =]|$)/.test(line)) return false;
   return LOOKERS.includes(words[0] ?? '') || QUERIES.some((query) => query.test(line));
 }

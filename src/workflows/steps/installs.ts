@@ -22,7 +22,10 @@ export function readPipInstall({ machine }: Reading, call: Call, tool: 'pip' | '
   const words = call.words.filter((word) => word !== '--system' && word !== '--user');
   const named = words.filter((word) => !names('-U --upgrade -q --quiet').includes(word));
   // The installers themselves are always there.
-  if (named.every((word) => word === 'pip' || word === 'uv')) return;
+  if (named.every((word) => word === 'pip' || word === 'uv')) {
+    machine.upgradesPip ||= named.includes('pip');
+    return;
+  }
   if (words.some((word) => /^(--(python|target|prefix|root)(=|$)|-[pt]$)/.test(word))) {
     throw new Unreadable('the install names an environment of its own');
   }

@@ -57,6 +57,7 @@ export interface Machine {
   checkouts: Checkout[];
   builds: Build[];
   installs: Install[];
+  upgradesPip?: boolean;
   apt: Sourced<string>[];
   setup: Call[];
   services: Record<string, Service>;

@@ -44,7 +44,8 @@ export async function describeInstall(draft: Draft): Promise<void> {
   if (isRequirements && installs.length === 1 && !namesRunnerPath(first.words.join(' '))) {
     suite.python.requirements = valuesOf(options, ...REQUIREMENTS).map((file) => path.posix.normalize(file));
   } else if (commands.length > 0) {
-    suite.python.install = commands;
+    const upgrades = call.machine.upgradesPip && !installs.some(({ sync }) => sync);
+    suite.python.install = upgrades ? ['pip install --upgrade pip', ...commands] : commands;
   } else draft.open.add('install');
 }
 
