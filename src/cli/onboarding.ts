@@ -1,9 +1,22 @@
 import type { Command } from 'commander';
 import type { Act } from './define.ts';
 import type { Invocation } from './invocation.ts';
+import { type SetupFlags, setupOptions } from './setup/flags.ts';
 
-export function defineOnboarding(_program: Command, _act: Act): void {}
+export function defineOnboarding(program: Command, act: Act): void {
+  const setup = program
+    .command('setup')
+    .description('find an engine, choose mirrors and a project, and run a first suite')
+    .action(
+      act(async (invocation, flags: SetupFlags) => (await import('./commands/setup.ts')).setup(invocation, flags)),
+    );
+  for (const option of setupOptions()) setup.addOption(option);
+  program
+    .command('doctor')
+    .description('check this machine, its engine and its network, and change nothing')
+    .action(act(async (invocation) => (await import('./commands/doctor.ts')).doctor(invocation)));
+}
 
-export async function pickSuites(_invocation: Invocation): Promise<string[]> {
-  return [];
+export async function pickSuites(invocation: Invocation): Promise<string[]> {
+  return (await import('./setup/picker.ts')).pickSuites(invocation);
 }

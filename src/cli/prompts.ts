@@ -1,10 +1,12 @@
 import inquirer, { type DistinctQuestion } from 'inquirer';
 import { Interrupted } from '../errors.ts';
 
-type WithoutName<Question> = Question extends unknown ? Omit<Question, 'name'> : never;
+type WithoutName<Kind> = Kind extends unknown ? Omit<Kind, 'name'> : never;
+
+export type Question = WithoutName<DistinctQuestion>;
 
 /** On standard error, so that `--json` stays one document. */
-export async function ask<Answer>(question: WithoutName<DistinctQuestion>, signal: AbortSignal): Promise<Answer> {
+export async function ask<Answer>(question: Question, signal: AbortSignal): Promise<Answer> {
   const prompt = inquirer.createPromptModule({ output: process.stderr, signal });
   try {
     return (await prompt([{ ...question, name: 'answer' }] as DistinctQuestion[])).answer as Answer;
