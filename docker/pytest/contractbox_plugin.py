@@ -16,6 +16,7 @@ import sys
 from collections import Counter
 from collections.abc import Callable, Generator, Iterator
 from fnmatch import fnmatch
+from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -113,8 +114,7 @@ class Selection:
         self.marker = Marker(settings["marker"])
         self.given_marker: str = config.option.markexpr
         self.names: Counter[str] = Counter()
-        declared = settings["paths"] + [arg for arg in config.getini("addopts") if "::" not in arg]
-        self.extra_paths = list((Counter(config.option.file_or_dir) - Counter(declared)).elements())
+        self.extra_paths = find_extra_paths(config, settings["paths"])
         self.bounds: set[Path] = set()
         if settings["filtered"] and self.extra_paths:
             # pytest would run the union of the suite's paths and the user's, which filters nothing.
@@ -169,6 +169,7 @@ class Inventory:
         self.marked_at_first: dict[pytest.Item, bool] = {}
         self.skipped: dict[Path, dict[str, object]] = {}
         self.ignored: set[Path] = set()
+        self.complete = False
 
     def pytest_itemcollected(self, item: pytest.Item) -> None:
         self.marked_at_first[item] = self.selection.marker.matches(item)
@@ -187,9 +188,19 @@ class Inventory:
         if result.excinfo is None and result.get_result():
             self.ignored.add(collection_path)
 
+    @pytest.hookimpl(trylast=True)
+    def pytest_collection_modifyitems(self) -> None:
+        self.complete = True
+
     @pytest.hookimpl(hookwrapper=True, tryfirst=True)
     def pytest_collection_finish(self, session: pytest.Session) -> Wrapper:
-        # Before the other hooks: one may raise, and xdist's lets the workers start.
+        # pytest calls this even after a collection that was cut short.
+        if self.complete:
+            # Before the other hooks: one may raise, and xdist's lets the workers start.
+            self.record_selection(session)
+        yield
+
+    def record_selection(self, session: pytest.Session) -> None:
         selected = dict.fromkeys(session.items)
         for item in selected:
             contracts = {str(name): None for mark in item.iter_markers("contract") for name in mark.args}
@@ -203,19 +214,20 @@ class Inventory:
             "collected",
             count=len(selected),
             filters=options + self.selection.extra_paths,
-            addopts=shlex.split(os.environ.get("PYTEST_ADDOPTS", "")),
+            addopts=environment_addopts(),
             optimized=sys.flags.optimize > 0,
         )
-        yield
 
     def record_unread_modules(self, session: pytest.Session) -> None:
-        unread = {path: {"reason": "ignored by a conftest or a plugin"} for path in self.ignored}
-        modules = {
-            module: cause
-            for path, cause in {**unread, **self.skipped}.items()
-            for module in find_test_modules(self.config, path)
-            if any(map(session.isinitpath, (module, *module.parents)))
-        }
+        modules: dict[Path, dict[str, object]] = {}
+        for path in self.ignored:
+            for module in find_test_modules(self.config, path):
+                if any(map(session.isinitpath, (module, *module.parents))):
+                    modules[module] = {"reason": "ignored by a conftest or a plugin"}
+        for path, cause in self.skipped.items():
+            modules.update(
+                dict.fromkeys(find_test_modules_below(self.config, path) if path.is_dir() else [path], cause)
+            )
         marked_folders = self.find_folders_marked_by_hook() if modules else set()
         for module, cause in sorted(modules.items()):
             if module.parent in marked_folders or self.selection.marker.may_match(module, self.config.rootpath):
@@ -302,6 +314,8 @@ class Marker:
 
     def may_match(self, module: Path, root: Path) -> bool:
         """Whether some case of a module that was never imported could match. In doubt, it could."""
+        if module.suffix != ".py":
+            return self.holds_for(set())
         source = Source.read(module, root)
         if source is None:
             return True
@@ -326,6 +340,7 @@ class Source:
         self.path = path
         self.root = root
         self.tree = tree
+        self.folders = [folder for folder in path.parents if folder == root or root in folder.parents]
         self.imports = [
             (alias.asname or alias.name, self.resolve(node, alias))
             for node in ast.walk(tree)
@@ -334,6 +349,7 @@ class Source:
         ]
 
     @staticmethod
+    @cache
     def read(path: Path, root: Path) -> Source | None:
         try:
             return Source(path, root, ast.parse(path.read_bytes()))
@@ -361,6 +377,10 @@ class Source:
                     marks.add(str(node.args[1].value))
             elif isinstance(node, ast.alias):
                 marks |= self.follow(node.asname or node.name, seen) if node.name != "*" else set()
+            elif isinstance(node, ast.arg):
+                # A fixture in a conftest may mark some of its parameters.
+                for folder in self.folders:
+                    marks |= self.follow_import([folder], ["conftest", node.arg], seen)
             elif isinstance(node, (ast.Name, ast.Attribute)):
                 marks |= self.follow(dotted(node), seen)
         return marks
@@ -386,8 +406,7 @@ class Source:
         for folder in folders if len(parts) > 1 else []:
             module = folder.joinpath(*parts[:-1])
             for path in (module.with_suffix(".py"), module / "__init__.py"):
-                # Most imports are of code that knows nothing of pytest, and not worth parsing.
-                if path.is_file() and b"pytest" in path.read_bytes() and (source := Source.read(path, self.root)):
+                if may_define_marks(path) and (source := Source.read(path, self.root)):
                     return source.follow(parts[-1], seen)
         return set()
 
@@ -396,13 +415,18 @@ class Source:
         level = getattr(node, "level", 0)
         if level:
             return list(self.path.parents)[level - 1 : level], parts
-        own = [folder for folder in self.path.parents if folder == self.root or self.root in folder.parents]
-        return [*own, self.root / "src"], parts
+        return [*self.folders, self.root / "src"], parts
 
     def is_mark(self, name: str) -> bool:
         return name.rpartition(".")[2] == "mark" or any(
             local == name and parts == ["pytest", "mark"] for local, (_, parts) in self.imports
         )
+
+
+@cache
+def may_define_marks(path: Path) -> bool:
+    """Most imports are of application code, which is not worth parsing."""
+    return path.is_file() and re.search(rb"pytest|marks|markers", path.read_bytes()) is not None
 
 
 def dotted(node: ast.AST | None) -> str:
@@ -411,7 +435,18 @@ def dotted(node: ast.AST | None) -> str:
     return node.id if isinstance(node, ast.Name) else ""
 
 
-def find_test_modules(config: pytest.Config, path: Path, *, top: bool = True) -> Iterator[Path]:
+def find_extra_paths(config: pytest.Config, paths: list[str]) -> list[str]:
+    """The paths and node ids that are neither the suite's nor, like testpaths, a path in the project's addopts."""
+    typed = Counter([*map(str, config.invocation_params.args), *environment_addopts()]) - Counter(paths)
+    configured = {arg for arg in config.getini("addopts") if "::" not in arg and arg not in typed}
+    return [path for path in Counter(config.option.file_or_dir) - Counter(paths) if path not in configured]
+
+
+def environment_addopts() -> list[str]:
+    return shlex.split(os.environ.get("PYTEST_ADDOPTS", ""))
+
+
+def find_test_modules(config: pytest.Config, path: Path) -> Iterator[Path]:
     """The test modules at or below a path, less those that the configuration leaves out on every machine."""
     option = config.option
     if any(absolute(config, ignored) == path for ignored in option.ignore or []):
@@ -421,11 +456,14 @@ def find_test_modules(config: pytest.Config, path: Path, *, top: bool = True) ->
     if not path.is_dir():
         if path.suffix == ".py" and matches_any(path, config.getini("python_files")):
             yield path
-    elif not (matches_any(path, config.getini("norecursedirs")) or (path / "pyvenv.cfg").exists()) and (
-        top or not path.is_symlink()
-    ):
-        for child in path.iterdir():
-            yield from find_test_modules(config, child, top=False)
+    elif not (matches_any(path, config.getini("norecursedirs")) or (path / "pyvenv.cfg").exists()):
+        yield from find_test_modules_below(config, path)
+
+
+def find_test_modules_below(config: pytest.Config, folder: Path) -> Iterator[Path]:
+    for child in folder.iterdir():
+        if not (child.is_symlink() and child.is_dir()):
+            yield from find_test_modules(config, child)
 
 
 def matches_any(path: Path, patterns: list[str]) -> bool:

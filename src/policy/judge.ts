@@ -5,11 +5,16 @@ import { describe } from './problems.ts';
 import { type Tally, tallyEvents } from './tally.ts';
 import type { Case, Judgement, Rules, RunMode } from './types.ts';
 
+/** pytest's statuses for an internal error and a usage error, which no case explains. */
+const OWN_ERRORS = new Set([3, 4]);
+
 /** A green needs positive proof of every selected case. The exit status can only take it away. */
 export function judge(rules: Rules, events: Iterable<PytestEvent>, exitCode: number, mode: RunMode): Judgement {
   const tally = tallyEvents(rules, events, mode);
   const { problems } = tally;
-  // When collection fails, pytest runs nothing: thousands of cases that did not run would hide the cause.
+  const status = exitCode || tally.status;
+  if (tally.collected && status && OWN_ERRORS.has(status)) problems.add(describe.status(status));
+  // Where a known problem kept everything from running, a list of the cases would only hide it.
   const stoppedEarly = !problems.isEmpty && [...tally.records.values()].every((record) => !record.tornDown);
   checkCompletion(tally, exitCode);
   const { cases, excused } = settleCases(tally, mode.collectOnly || stoppedEarly);
@@ -20,7 +25,6 @@ export function judge(rules: Rules, events: Iterable<PytestEvent>, exitCode: num
     else if (excused.size === cases.length) problems.add(describe.nothingPassed());
     for (const problem of unmet) problems.add(problem);
   }
-  const status = exitCode || tally.status;
   if (status && problems.isEmpty) problems.add(describe.status(status));
 
   return {
