@@ -1,0 +1,30 @@
+import { stringify } from 'yaml';
+import type { SuitePlan } from '../project/plan.ts';
+import type { ImageService, PostgresService } from '../project/schema.ts';
+import { WORKSPACE } from '../provision/layout.ts';
+import { POSTGRES_COMMAND, POSTGRES_USER } from '../provision/postgres.ts';
+import { imageAlias } from './names.ts';
+import { splitServices } from './services.ts';
+
+export const COMPOSE_NAME = 'compose.yaml';
+export const DEV_SERVICE = 'dev';
+
+/** The dev container, and the services that join its network so as to be on localhost. */
+export function renderCompose(plan: SuitePlan, id: string, repository: string): string {
+  const beside = Object.entries(splitServices(plan).beside).map(([name, service]) => [
+    `service-${name.toLowerCase()}`,
+    { image: imageAlias(plan.name, id, name), network_mode: `service:${DEV_SERVICE}`, ...settingsOf(service) },
+  ]);
+  const dev = { image: imageAlias(plan.name, id), volumes: [`${repository}:${WORKSPACE}`], shm_size: '2g' };
+  // Compose would read "$NAME" from the host, and "no" or "1:30" as YAML 1.1 does.
+  const escapeDollars = (_key: unknown, value: unknown) =>
+    typeof value === 'string' ? value.replaceAll('$', () => '$$') : value;
+  return stringify({ services: { [DEV_SERVICE]: dev, ...Object.fromEntries(beside) } }, escapeDollars, {
+    version: '1.1',
+  });
+}
+
+function settingsOf(service: PostgresService | ImageService): object {
+  if ('postgres' in service) return { command: POSTGRES_COMMAND, user: POSTGRES_USER };
+  return { command: service.command, environment: service.env, platform: service.platform };
+}

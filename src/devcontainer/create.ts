@@ -1,0 +1,54 @@
+import { randomBytes } from 'node:crypto';
+import path from 'node:path';
+import { nameImage } from '../engine/images.ts';
+import { isInside, toolkitRoot } from '../host/folders.ts';
+import { planOne } from '../run/interactive.ts';
+import type { Session } from '../run/session.ts';
+import { provisionFor } from '../run/suite.ts';
+import { trimAfterBuilding } from '../run/suites.ts';
+import { CONFIG_NAME, renderFiles } from './config.ts';
+import { configFolder, readExisting, requireConsent, writeAll } from './files.ts';
+import { devImage } from './image.ts';
+import { idIn, imageAlias } from './names.ts';
+import { splitServices } from './services.ts';
+import { describeSurroundings } from './surroundings.ts';
+
+export interface CreatedDevcontainer {
+  file: string;
+  /** Empty when the project already had this suite's dev container. */
+  written: string[];
+  image: string;
+  /** What the editor runs on the host before it opens the container. */
+  command: string;
+}
+
+/**
+ * Provisions a suite's images under names that are the same on every machine, and writes the files that refer to them.
+ * Those files run this again on each machine, so once they exist they are kept, with the user's edits.
+ */
+export async function createDevcontainer(session: Session, name: string, force: boolean): Promise<CreatedDevcontainer> {
+  const plan = planOne(session, name);
+  const folder = configFolder(session.project.directory);
+  const file = path.join(folder, CONFIG_NAME);
+  const earlierId = idIn(readExisting(file) ?? '', name);
+  const id = earlierId ?? randomBytes(4).toString('hex');
+  const { root, subfolder } = await session.snapshot;
+  const command = commandFor(name, root, session.options.python);
+  const files = earlierId && !force ? {} : renderFiles({ plan, id, command, subfolder });
+  await requireConsent(folder, files, force ? async () => true : session.options.confirm);
+
+  const [workshop, provisioned] = await provisionFor(session, plan);
+  const image = await devImage(workshop, plan, provisioned, await describeSurroundings(workshop, plan, id));
+  await nameImage(workshop.engine, image.id, imageAlias(name, id));
+  const { beside } = splitServices(plan);
+  for (const [service, { id: serviceImage }] of Object.entries(provisioned.services))
+    if (Object.hasOwn(beside, service)) await nameImage(workshop.engine, serviceImage, imageAlias(name, id, service));
+  await trimAfterBuilding(session);
+  return { file, written: writeAll(folder, files), image: imageAlias(name, id), command };
+}
+
+/** Both sh and cmd.exe read it, so it holds only names and versions, which need no quotes. */
+function commandFor(suite: string, repository: string, python: string | undefined): string {
+  const isDependency = isInside(repository, toolkitRoot) && toolkitRoot.split(path.sep).includes('node_modules');
+  return `${isDependency ? 'npx --no -- ' : ''}contract devcontainer ${suite}${python ? ` --python ${python}` : ''}`;
+}

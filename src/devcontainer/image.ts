@@ -1,0 +1,73 @@
+import path from 'node:path';
+import { PassThrough } from 'node:stream';
+import type { Image } from '../engine/images.ts';
+import { withoutCredentials } from '../host/secrets.ts';
+import type { SuitePlan } from '../project/plan.ts';
+import { bake } from '../provision/bake.ts';
+import { type Bench, onBench } from '../provision/bench.ts';
+import { readScript, scriptsIn } from '../provision/scripts.ts';
+import type { Provisioned } from '../provision/suite.ts';
+import type { Workshop } from '../provision/workshop.ts';
+import { placeholderValues, suiteVariables } from '../run/variables.ts';
+import { DEV_SCRIPTS } from './names.ts';
+import { splitServices } from './services.ts';
+import { renderStartup } from './startup.ts';
+import type { DevSurroundings } from './surroundings.ts';
+
+/** The image in which the suite runs, with its variables, its PostgreSQL, its setup commands and the user's ids. */
+export async function devImage(
+  workshop: Workshop,
+  plan: SuitePlan,
+  provisioned: Provisioned,
+  surroundings: DevSurroundings,
+): Promise<Image> {
+  const values = placeholderValues(provisioned, surroundings);
+  const { inside } = splitServices(plan);
+  const postgres = inside ? provisioned.services[inside] : undefined;
+  const startup = renderStartup(plan, provisioned, values, (await workshop.snapshot).subfolder);
+  const { owner, engineGroup, scratch } = surroundings;
+  const machine = {
+    OWNER: owner ? `${owner.uid}:${owner.gid}` : '',
+    ENGINE_GROUP: engineGroup ?? '',
+    SCRATCH: scratch,
+  };
+  const scripts = scriptsIn('devcontainer');
+  const recipe = {
+    ...{ kind: 'devcontainer', title: 'dev container', from: provisioned.image, scripts },
+    inputs: [startup, machine, postgres?.id],
+    env: {
+      ...(plan.suite.docker && ownSettings(workshop, provisioned)),
+      ...suiteVariables(plan, values, surroundings),
+    },
+  };
+  return bake(workshop, { ...recipe, downloads: 'none' }, async (bench) => {
+    const files = Object.fromEntries(scripts.map((name) => [path.posix.basename(name), readScript(name)]));
+    for (const [name, text] of Object.entries({ ...files, 'suite.sh': startup }))
+      await bench.run(['install', '-D', '--mode=644', '/dev/stdin', `${DEV_SCRIPTS}/${name}`], {
+        input: Buffer.from(text),
+      });
+    if (postgres) await copyPostgres(workshop, postgres, bench);
+    await bench.run(['bash', `${DEV_SCRIPTS}/adapt.sh`], { env: machine });
+    return {};
+  });
+}
+
+/** With the engine at hand, `contract` can run inside too, and should use the images and mirrors that it uses here. */
+function ownSettings({ settings: { registry, apt, conda } }: Workshop, { base }: Provisioned): Record<string, string> {
+  const variables = { BASE: base.origin, REGISTRY: registry, APT: apt, CONDA: conda };
+  return Object.fromEntries(
+    Object.entries(variables).flatMap(([name, value]) =>
+      value ? [[`CONTRACT_${name}`, value.includes('://') ? withoutCredentials(value) : value]] : [],
+    ),
+  );
+}
+
+function copyPostgres(workshop: Workshop, from: Image, target: Bench): Promise<unknown> {
+  const tar = new PassThrough();
+  const pack = (source: Bench) =>
+    source.run(['tar', '--create', '--directory=/', 'opt/postgres', 'var/lib/postgresql/data'], { stdout: tar });
+  return Promise.all([
+    onBench(workshop, { title: 'copy PostgreSQL', from, downloads: 'none' }, () => {}, pack).finally(() => tar.end()),
+    target.run(['tar', '--extract', '--directory=/'], { input: tar }),
+  ]);
+}
