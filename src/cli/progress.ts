@@ -24,19 +24,19 @@ export function createProgress(out: NodeJS.WriteStream, verbose: boolean): Progr
     await spinner?.stop();
     spinner = undefined;
   };
-  const show = (print: () => unknown) =>
-    enqueue(async () => {
-      await hideSpinner();
-      await print();
-      if (isLive && running.size > 0)
-        spinner = (await import('./spinner.ts')).startSpinner([...running].join(' · '), out);
-    });
+  const showSpinner = async () => {
+    if (!isLive || running.size === 0) return;
+    spinner ??= (await import('./spinner.ts')).startSpinner([...running].join(' · '), out);
+  };
+  const show = (print: () => unknown) => enqueue(() => hideSpinner().then(print).then(showSpinner));
+  // A question in the middle of a phase has taken the spinner away.
+  const showDetail = (line: string) => enqueue(() => showSpinner().then(() => spinner?.detail(printable(line))));
   const say = (line: string | false) => show(() => line && out.write(`${printable(line)}\n`));
 
   const onEvent = (event: RunEvent) => {
     if (event.type === 'notice') say(event.message);
     if (event.type === 'phase-output' && verbose) say(`  [${event.title}] ${event.line}`);
-    if (event.type === 'phase-output' && !verbose) spinner?.detail(printable(event.line));
+    if (event.type === 'phase-output' && isLive) showDetail(event.line);
     if (event.type === 'phase-start' || (event.type === 'suite-start' && !event.live)) {
       const title = event.type === 'phase-start' ? event.title : event.label;
       running.add(title);

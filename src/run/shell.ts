@@ -1,6 +1,6 @@
 import path from 'node:path';
 import { exec, openTerminal, type Terminal } from '../engine/exec.ts';
-import { messageOf } from '../errors.ts';
+import { hasCode, messageOf } from '../errors.ts';
 import { takeSnapshot } from '../git/snapshot.ts';
 import { Tail } from '../host/tail.ts';
 import { RESULTS, SCRIPTS, SYSTEM_PYTHON } from '../provision/layout.ts';
@@ -10,28 +10,54 @@ import type { Session } from './session.ts';
 import { watchTree } from './watch-tree.ts';
 
 const OUTBOX = `${RESULTS}/keep`;
+// What a shell reports for a command whose reader has gone.
+const BROKEN_PIPE = 141;
 
 /** Runs a command, or a shell, on this process's own input and output. Returns its exit status. */
 export async function attachShell(session: Session, environment: Environment, words: string[]): Promise<number> {
-  const { container, command } = environment;
   const { stdin, stdout, stderr } = process;
-  const isTerminal = stdin.isTTY && stdout.isTTY;
-  const env = { ...command.env, CONTRACT_OUT: OUTBOX, ...(isTerminal && { TERM: 'xterm-256color' }) };
-  // The engine reports a missing program as its own failure; a shell gives the usual message and status.
-  const program = ['sh', '-c', 'mkdir -p "$CONTRACT_OUT" && exec "$@"', 'sh', ...(words.length > 0 ? words : ['bash'])];
+  // A terminal has one output, so a command whose errors are redirected gets none.
+  const isTerminal = stdin.isTTY && stdout.isTTY && (stderr.isTTY || words.length === 0);
   if (session.options.ref === undefined) syncEdits(session, environment).catch(() => {});
-
-  const status = isTerminal
-    ? await driveTerminal(await openTerminal(container.handle, program, { ...command, env, stdout }))
-    : await exec(container.handle, program, { ...command, env, stdout, stderr, input: stdin, isInputLive: true });
+  const status = await (isTerminal ? runOnTerminal : runOnPipes)(environment, words.length > 0 ? words : ['bash']);
   await bringOutFiles(session, environment);
   return status;
+}
+
+async function runOnTerminal({ container, command }: Environment, words: string[]): Promise<number> {
+  const { stdout } = process;
+  const env = { ...command.env, CONTRACT_OUT: OUTBOX, TERM: 'xterm-256color' };
+  // The engine takes a size only once the command runs, which is too late for one that asks at its start.
+  const program = launch(words, `stty rows ${stdout.rows} columns ${stdout.columns}`);
+  return driveTerminal(await openTerminal(container.handle, program, { ...command, env, stdout }));
+}
+
+async function runOnPipes({ container, command }: Environment, words: string[]): Promise<number> {
+  const { stdin: input, stdout, stderr } = process;
+  const reader = new AbortController();
+  const onGone = (error: Error) => reader.abort(error);
+  const env = { ...command.env, CONTRACT_OUT: OUTBOX };
+  const signal = AbortSignal.any([command.signal, reader.signal]);
+  stdout.on('error', onGone);
+  try {
+    const streams = { input, isInputLive: true, stdout, stderr };
+    return await exec(container.handle, launch(words), { ...command, ...streams, env, signal });
+  } catch (error) {
+    if (hasCode(reader.signal.reason, 'EPIPE')) return BROKEN_PIPE;
+    throw error;
+  } finally {
+    stdout.off('error', onGone);
+  }
+}
+
+/** The engine reports a missing program as its own failure; a shell gives the usual message and status. */
+function launch(words: string[], first = ':'): string[] {
+  return ['sh', '-c', `${first}; mkdir -p "$CONTRACT_OUT" && exec "$@"`, 'sh', ...words];
 }
 
 async function driveTerminal(terminal: Terminal): Promise<number> {
   const { stdin, stdout } = process;
   const resize = () => terminal.resize(stdout.columns, stdout.rows).catch(() => {});
-  await resize();
   stdout.on('resize', resize);
   // Raw, so that Ctrl-C reaches the program in the container and not us.
   stdin.setRawMode(true).pipe(terminal.stdin);
