@@ -64,12 +64,8 @@ async function checkIndex(probe: Probe, index: Index, hasCurl: boolean, context:
   for (const file of [index.file, ...(mirror && index.besideMirror ? [index.besideMirror] : [])]) {
     const { succeeded, output } = await probe.run(hasCurl ? CURL : APT_HELPER, { URL: address + file });
     if (succeeded) continue;
-    const reason = showAddress(
-      output
-        .split('\n')[0]
-        ?.replace(/^curl: \(\d+\) /, '')
-        .replaceAll('/@v/', '/') || 'no answer',
-    );
+    // A URL in it would be the container's form of the address, with the login.
+    const reason = output.split('\n')[0]?.replace(/^curl: \(\d+\) |\w+:\/\/\S+\s*/g, '') || 'no answer';
     return {
       check,
       status: check === 'go' && !context.needsGo ? 'warning' : 'problem',

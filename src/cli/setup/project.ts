@@ -24,7 +24,8 @@ export async function chooseProject(wizard: Wizard, flags: Choice): Promise<Proj
   // The example is the default, and its path would go stale when the toolkit moves.
   const isExample = project.directory === realpathSync(EXAMPLE_PROJECT);
   await saveSettings(host, { project: isExample ? undefined : project.directory });
-  say("  Saved for commands run in contractbox's own checkout. Elsewhere, the current folder or --project decides.");
+  say("  This choice counts only inside contractbox's own checkout.");
+  say('  Elsewhere, the current folder or --project decides.');
   return project;
 }
 
