@@ -15,6 +15,16 @@ export function defineOnboarding(program: Command, act: Act): void {
     .command('doctor')
     .description('check this machine, its engine and its network, and change nothing')
     .action(act(async (invocation) => (await import('./commands/doctor.ts')).doctor(invocation)));
+  program
+    .command('devcontainer')
+    .description("give the project a dev container on a suite's environment")
+    .argument('<suite>')
+    .option('--force', 'overwrite existing files')
+    .action(
+      act(async (invocation, suite: string, options: { force?: boolean }) =>
+        (await import('./commands/devcontainer.ts')).devcontainer(invocation, suite, options),
+      ),
+    );
 }
 
 export async function pickSuites(invocation: Invocation): Promise<string[]> {
