@@ -5,5 +5,6 @@ import { scriptArguments } from './lib/arguments.mjs';
 import { prepare } from './lib/prepare.mjs';
 
 await prepare();
-const script = path.relative(process.cwd(), import.meta.filename).replaceAll(path.sep, '/');
+const relative = path.relative(process.cwd(), import.meta.filename);
+const script = (relative.startsWith('..') ? import.meta.filename : relative).replaceAll(path.sep, '/');
 await loadCli().start(scriptArguments(), `npx zx ${/\s/.test(script) ? `"${script}"` : script}`);

@@ -15,7 +15,7 @@ from pathlib import Path
 
 VENV = Path("/opt/venv")
 INSTALLED_LOCK = VENV / "installed-lock.json"
-PIP_SCRIPT = '#!/bin/sh\nexec /opt/venv/bin/python -m pip "$@"\n'
+PIP_SCRIPT = '#!/bin/sh\nexec /opt/venv/bin/python /opt/python/bin/pip "$@"\n'
 LOCAL_SOURCES = {"editable", "directory", "path"}
 
 
@@ -31,6 +31,9 @@ def main(installer: dict, stage: str) -> None:
     elif stage == "dependencies":
         install_locked_dependencies(selection_of(installer))
     else:
+        if installer["locked"]:
+            # Against the index that the lock names: a mirror would make every lock look stale.
+            run("env", "--unset=UV_DEFAULT_INDEX", "uv", "lock", "--check")
         # uv would reuse a wheel that it built from other sources.
         local = [package["name"] for package in locked_packages() if LOCAL_SOURCES & package["source"].keys()]
         run("uv", "sync", *selection_of(installer), *(f"--reinstall-package={name}" for name in local))
@@ -41,7 +44,7 @@ def create_venv(with_pip: bool) -> None:
         run("uv", "venv", "--quiet", "--no-project", "--no-config", "--python=/opt/python/bin/python", str(VENV))
         return
     # An installer that is told to use "the system's Python" then still reaches the tests.
-    run("/opt/python/bin/python", "-m", "venv", "--system-site-packages", "--without-pip", str(VENV))
+    run("/opt/python/bin/python", "-I", "-m", "venv", "--system-site-packages", "--without-pip", str(VENV))
     # The system's pip serves the venv too, which saves seconds on a second copy.
     for name in ("pip", "pip3"):
         (VENV / "bin" / name).write_text(PIP_SCRIPT)

@@ -6,10 +6,12 @@ import { decodeText, MAX_NESTING } from './text.ts';
 
 export function parseToml(bytes: Uint8Array, file: string): unknown {
   try {
-    return parse(decodeText(bytes, file), { maxDepth: MAX_NESTING });
+    // The parser would keep a CR inside a multi-line command.
+    return parse(decodeText(bytes, file).replaceAll('\r\n', '\n'), { maxDepth: MAX_NESTING });
   } catch (cause) {
     if (!(cause instanceof TomlError)) throw cause;
-    throw new UsageError('config', `${file}:${cause.line}: ${cause.message.trimEnd()}`, { cause });
+    // Without the lines that the parser quotes, which may hold a password.
+    throw new UsageError('config', `${file}:${cause.line}:${cause.column}: ${cause.message.split('\n')[0]}`);
   }
 }
 

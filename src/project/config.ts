@@ -18,10 +18,10 @@ export function parseConfig(bytes: Uint8Array, file: string): Config {
 
 /** A suite's own way to install replaces the project's; every other key overrides alone. */
 export function pythonOf(config: Config, suite: SuiteConfig): PythonConfig {
-  const { requirements, install, groups, all_packages, ...common } = config.python;
+  const { requirements, install, groups, all_packages, locked, ...common } = config.python;
   const own = suite.python;
   if (own.requirements || own.install) return { ...common, ...own };
-  return own.groups ? { ...common, all_packages, ...own } : { ...config.python, ...own };
+  return own.groups ? { ...common, all_packages, locked, ...own } : { ...config.python, ...own };
 }
 
 export function textsOf(suite: SuiteConfig): [key: string, text: string][] {
@@ -58,8 +58,14 @@ function* suiteMistakes(config: Config, suite: SuiteConfig): Generator<Mistake> 
 function* pythonMistakes(python: PythonConfig, extras: string[]): Generator<Mistake> {
   if (!python.version) yield ['python.version', 'no Python version is named, here or under [python]'];
   if (python.requirements && python.install) yield ['python', 'has both "requirements" and "install". Keep one.'];
-  if ((python.requirements || python.install) && (extras.length > 0 || python.groups || python.all_packages)) {
-    yield ['python', '"extras", "groups" and "all_packages" apply to uv.lock, not to "requirements" or "install"'];
+  if (
+    (python.requirements || python.install) &&
+    (extras.length > 0 || python.groups || python.all_packages || python.locked)
+  ) {
+    yield [
+      'python',
+      '"extras", "groups", "locked" and "all_packages" apply to uv.lock, not to "requirements" or "install"',
+    ];
   }
 }
 

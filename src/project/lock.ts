@@ -15,7 +15,8 @@ const platformLock = table({
   /** By what was asked for: each package's file, which names its version and build, and its SHA-256. */
   conda: z.record(z.string(), z.record(packageFile, sha256)).default({}),
   go: z.record(z.string(), sha256).default({}),
-  images: z.record(z.string(), digest).default({}),
+  /** Without this table, images are not locked. `contract lock` always writes it. */
+  images: z.record(z.string(), digest).optional(),
 });
 
 const lockSchema = table({

@@ -7,7 +7,7 @@ import { placeholdersIn } from './placeholders.ts';
 import type { BuildConfig, Config, ImageService, PostgresService, SourceConfig, SuiteConfig } from './schema.ts';
 
 export type Installer =
-  | { kind: 'uv'; groups: string[] | undefined; extras: string[]; allPackages: boolean }
+  | { kind: 'uv'; groups: string[] | undefined; extras: string[]; allPackages: boolean; locked: boolean }
   | { kind: 'requirements'; files: string[] }
   | { kind: 'commands'; commands: string[] };
 
@@ -67,6 +67,7 @@ function planPython(config: Config, suite: SuiteConfig, version: string): Python
           groups: python.groups,
           extras: suite.extras.toSorted(),
           allPackages: python.all_packages ?? false,
+          locked: python.locked ?? false,
         };
   const directory = path.posix.normalize(python.directory ?? suite.directory);
   return { version, directory, installer, inputs: python.inputs ?? [], apt: (python.apt ?? []).toSorted() };

@@ -8,6 +8,7 @@ const python = field.table({
   version: field.oneOrMore(field.pythonVersion).optional().describe('One version, or a list: the suite runs on each.'),
   directory: field.relativePath.optional().describe("Where the install runs. Default: the suite's directory."),
   groups: z.array(field.packageName).optional().describe('Dependency groups of uv.lock. Default: as `uv sync --dev`.'),
+  locked: z.boolean().optional().describe('Fail if uv.lock is out of date, as `uv sync --locked` does.'),
   all_packages: z.boolean().optional().describe('Install every member of a uv workspace.'),
   requirements: field.oneOrMore(field.relativePath).optional().describe('Requirements files, in place of uv.lock.'),
   install: z.array(field.text).min(1).optional().describe('Shell commands that install, in place of uv.lock.'),
@@ -92,7 +93,7 @@ const suite = field.table({
     .regex(/^[^/\\#]+\.ya?ml#[\w-]+$/i, 'expected a workflow file and a job id, as in "tests.yml#postgres"')
     .optional()
     .describe('The CI job that this suite mirrors.'),
-  acknowledged: list(field.text, 'Steps of that job that `contract drift` cannot read and a person has checked.'),
+  acknowledged: list(field.text, 'Unreadable steps and deliberate differences that `contract drift` accepts.'),
   policy: z.enum(['builtin', 'project']).default('builtin').describe('"project": it has its own --required-suite.'),
 });
 

@@ -34,7 +34,10 @@ export function pythonSpecs(version: string): string[] {
 
 export async function pythonImage(workshop: Workshop, version: string, apt: string[]): Promise<Image> {
   const recipe = { kind: 'python', title: `Python ${version}`, user: USER, facts: ['python', 'uv'], env: PYTHON_ENV };
-  const python = await condaImage(workshop, pythonSpecs(version), recipe);
+  const python = await condaImage(workshop, pythonSpecs(version), {
+    ...recipe,
+    scripts: ['recipes/pip-requirements.txt'],
+  });
   if (apt.length === 0) return python;
   const packages = {
     kind: 'apt',
@@ -54,6 +57,7 @@ interface CondaRecipe {
   kind: string;
   title: string;
   user?: string;
+  scripts?: string[];
   /** The results that the script leaves. */
   facts: string[];
   env?: Record<string, string>;
@@ -65,7 +69,7 @@ export async function condaImage(
   { user, facts, ...recipe }: CondaRecipe,
 ): Promise<Image> {
   const env = condaVariables(workshop, specs);
-  const scripts = [`recipes/${recipe.kind}.sh`, 'recipes/conda.py'];
+  const scripts = [`recipes/${recipe.kind}.sh`, 'recipes/conda.py', ...(recipe.scripts ?? [])];
   const from = await toolsImage(workshop);
   return bake(workshop, { ...recipe, from, scripts, inputs: [specs, env], downloads: 'shared' }, async (bench) => {
     await bench.run(['sh', `${RECIPES}/${recipe.kind}.sh`, ...specs], { user, env });

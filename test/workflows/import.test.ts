@@ -62,7 +62,7 @@ describe('installs', () => {
       { install: ['pip install a'] },
       [],
     ],
-    ['sudo apt-get update && sudo apt-get install -qy libpq5\nuv sync --locked', { apt: ['libpq5'] }, []],
+    ['sudo apt-get update && sudo apt-get install -qy libpq5\nuv sync --locked', { apt: ['libpq5'], locked: true }, []],
   ])('%s', async (script, expected, extras) => {
     const { python, suite, unread } = await importSteps([script, 'uv run --no-sync pytest'], {}, UV_PROJECT);
     expect(python).toEqual({ version: ['3.12'], ...expected });

@@ -9,6 +9,7 @@ import { CONFIG_FILE } from '../../project/config.ts';
 import { findFile } from '../../project/files.ts';
 import { printable } from '../../report/summary.ts';
 import { filesOf } from '../../run/drift.ts';
+import { quoteWord } from '../../run/provenance.ts';
 import { importWorkflows } from '../../workflows/import.ts';
 import { type Invocation, print } from '../invocation.ts';
 
@@ -32,9 +33,9 @@ export async function init(invocation: Invocation): Promise<number> {
   await writeFile(file, toml, { flag: 'wx' });
   const lines = [
     `Wrote ${file} with ${suites.length === 1 ? 'the suite' : 'the suites'} ${suites.join(', ')}`,
-    ...(unread.length > 0 ? ['\nThese steps could not be read. Check whether the suites need them:'] : []),
+    ...(unread.length > 0 ? ['\nThese steps are not in it, or not exactly. Check whether the suites need them:'] : []),
     ...unread.map((step) => `  ${step.file}:${step.line} ${step.job}: ${step.step}\n    ${step.reason}`),
-    `\nNext: ${program} run ${suites[0]}`,
+    `\nNext: ${program} run ${suites[0]}${flags.project ? ` --project ${quoteWord(flags.project, process.platform)}` : ''}`,
   ];
   print(invocation, { file, suites, unread }, `${printable(lines.join('\n'))}\n`);
   return 0;

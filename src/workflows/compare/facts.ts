@@ -103,6 +103,7 @@ async function installFacts(files: ProjectFiles, { python }: SuitePlan): Promise
   const project = await readPyproject(files, path.posix.join(files.subfolder, python.directory));
   return [
     ['python.groups', normalNames(installer.groups ?? project.devGroups)],
+    ['python.locked', installer.locked],
     ['python.all_packages', installer.allPackages],
     ['extras', normalNames(installer.extras)],
   ];

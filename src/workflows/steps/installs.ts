@@ -80,9 +80,11 @@ function refuseOtherOptions(options: Option[], command: string): void {
 function addSync(machine: Machine, call: Call, all: Option[], isExact: boolean): void {
   choosePython(machine, call, all);
   const options = all.filter(({ name }) => !SYNC_MODES.includes(name));
-  const isFrozen = hasOption(all, '--frozen', '--locked') || isOn(call, 'UV_FROZEN') || isOn(call, 'UV_LOCKED');
+  const lockFlag = (['--locked', '--frozen'] as const).find(
+    (flag) => hasOption(all, flag) || isOn(call, `UV_${flag.slice(2).toUpperCase()}`),
+  );
   const words = ['uv', 'sync', ...options.flatMap(wordsOf), ...(isExact ? [] : ['--inexact'])];
-  addInstall(machine, { ...call, words, sync: { options, isExact, isFrozen } });
+  addInstall(machine, { ...call, words, sync: { options, isExact, lockFlag } });
 }
 
 /** A suite installs before its setup, and without its variables. */

@@ -18,7 +18,7 @@ export interface Call {
 
 export interface Install extends Call {
   /** The options of a `uv sync`, or of the sync that `uv run` makes first. */
-  sync?: { options: Option[]; isExact: boolean; isFrozen: boolean };
+  sync?: { options: Option[]; isExact: boolean; lockFlag: '--frozen' | '--locked' | undefined };
   /** With pip or `--system`, and so never into the environment of `uv sync`. */
   isSystem?: boolean;
 }

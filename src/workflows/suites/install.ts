@@ -77,7 +77,8 @@ async function effectiveInstalls(draft: Draft): Promise<Install[]> {
 
 function describeLock(draft: Draft, installs: Install[], project: Pyproject): void {
   const { suite, call } = draft;
-  draft.unfrozen = call.machine.installs.find(({ sync }) => sync && !sync.isFrozen)?.origin;
+  draft.unfrozen = call.machine.installs.find(({ sync }) => sync && !sync.lockFlag)?.origin;
+  if (call.machine.installs.some(({ sync }) => sync?.lockFlag === '--locked')) suite.python.locked = true;
   const syncs = installs.map(({ sync }) => sync?.options ?? []);
   const groups = normalNames(syncs.flatMap((options) => groupsOf(options, project)));
   if (groups.join() !== project.devGroups.join()) suite.python.groups = groups;
@@ -108,7 +109,7 @@ const without = (all: string[], some: string[]) => normalNames(all).filter((name
 
 function toCommand({ call }: Draft, { words, cwd, sync }: Install, directory: string): string {
   const root = path.posix.relative(cwd, call.machine.root) || '.';
-  const flags = sync?.isFrozen ? ['--frozen'] : [];
+  const flags = sync?.lockFlag ? [sync.lockFlag] : [];
   const command = joinWords([...words.map((word) => word.replaceAll(call.machine.root, root)), ...flags]);
   if (namesRunnerPath(command)) throw new Unreadable(`${quoteForUser(command)} names a folder of the runner`);
   return cwd === directory ? command : `cd ${joinWords([path.posix.relative(directory, cwd)])} && ${command}`;
