@@ -36,15 +36,17 @@ export function provenanceOf({ base, image, services, builds, sources, pulled }:
 export async function differencesOf(
   { project }: Session,
   workshop: Workshop,
-  { suite }: SuitePlan,
+  { suite, services }: SuitePlan,
   options: RunOptions,
 ): Promise<string[]> {
   const { platform, engine, lock } = workshop;
   const variables = Object.keys(options.env ?? {});
+  const usesImages = suite.images.length > 0 || Object.values(services).some((service) => 'image' in service);
   const differences = [
     platform !== CI_PLATFORM && `the platform is ${platform}, not ${CI_PLATFORM}`,
     platform !== engine.platform && `${platform} is emulated`,
     project.lock && !lock && `${LOCK_FILE} does not cover this run, so its toolchains are not locked`,
+    lock && !lock.images && usesImages && `${LOCK_FILE} does not cover the images that are pulled`,
     options.python &&
       !pythonOf(project.config, suite).version?.includes(options.python) &&
       `--python ${options.python}`,

@@ -104,7 +104,7 @@ function startRound({ session, tree, plan, options, cancel, start }: RoundReques
       standby && (async () => standby.stage.environment.sync(await session.snapshot).then(() => standby.stage));
     const result = await runSuite(session, job, resume);
     isRunning = false;
-    if (session.signal.aborted) return void (await rm(runFolder, { recursive: true, force: true }));
+    if (session.signal.aborted) return discard(runFolder);
     options.onReceipt(await writeReceipt(session, runFolder, [result], start));
     if (!ready || !key) return undefined;
     await trimAfterBuilding(session);
@@ -112,7 +112,7 @@ function startRound({ session, tree, plan, options, cancel, start }: RoundReques
     // What keeps a standby from starting will be the next run's result.
     return openStage(...ready, next.job).then(
       (stage) => ({ ...next, key, stage }),
-      () => undefined,
+      () => discard(next.runFolder),
     );
   };
   const standby = run()
@@ -124,7 +124,12 @@ function startRound({ session, tree, plan, options, cancel, start }: RoundReques
 async function retire(round: Round | undefined): Promise<void> {
   await round?.session.close();
   const unused = await round?.standby;
-  if (unused) await rm(unused.runFolder, { recursive: true, force: true }).catch(() => {});
+  if (unused) await discard(unused.runFolder);
+}
+
+/** The folder of a run that gave no verdict. */
+async function discard(runFolder: string): Promise<undefined> {
+  await rm(runFolder, { recursive: true, force: true }).catch(() => {});
 }
 
 function keyOf(plan: SuitePlan, { image, services, sources }: Provisioned): string {

@@ -150,7 +150,7 @@ test('output arrives whole, with characters that span chunks', async () => {
 test('the matrix of `list --json` feeds one run for each suite and version', async () => {
   const project = createProject();
   await runIn(project.root, ['unit']);
-  project.write({ 'contracts.toml': configOf('[suites.wide]\npython = { version = ["3.12", "3.9"] }') });
+  project.commit({ 'contracts.toml': configOf('[suites.wide]\npython = { version = ["3.12", "3.9"] }') });
   const { suites, matrix } = JSON.parse((await contract(['list', '--json'], { cwd: project.root })).stdout);
 
   expect(suites).toMatchObject([
