@@ -1,0 +1,35 @@
+#!/usr/bin/env zx
+// Prints the table of docs/performance.md, which also says what it needs. Name rows to run only those.
+import { scriptArguments } from './lib/arguments.mjs';
+import { prepare } from './lib/prepare.mjs';
+
+await prepare();
+const [peers, edits, sizes, installs] = await Promise.all([
+  import('./bench/peers.mjs'),
+  import('./bench/edits.mjs'),
+  import('./bench/sizes.mjs'),
+  import('./bench/installs.mjs'),
+]);
+
+/** @type {Record<string, () => Promise<void>>} */
+const usual = {
+  peers: peers.benchPeers,
+  edits: edits.benchEdits,
+  watch: edits.benchWatch,
+  tree: sizes.benchLargeTree,
+  pin: installs.benchPinChange,
+  start: sizes.benchStart,
+  memory: sizes.benchMemory,
+  disk: sizes.benchDisk,
+};
+const args = scriptArguments();
+const rows = { ...usual, cold: installs.benchCold, project: () => edits.benchProject(args.slice(1)) };
+const names = args[0] === 'project' ? ['project'] : args.length > 0 ? args : Object.keys(usual);
+const chosen = names.map((name) => new Map(Object.entries(rows)).get(name));
+if (chosen.includes(undefined)) {
+  console.error(`The rows are: ${Object.keys(rows).join(', ')}`);
+  process.exit(2);
+}
+
+console.log('| Work | Measured | Target | |\n|---|---|---|---|');
+for (const row of chosen) await row?.();

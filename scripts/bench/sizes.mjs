@@ -1,0 +1,78 @@
+import { appendFileSync, readdirSync, statSync, truncateSync } from 'node:fs';
+import path from 'node:path';
+import { execa } from 'execa';
+import { BIN, contract, createProject, EXAMPLE, PYTHON, write } from '../lib/projects.mjs';
+import { race, report } from './measure.mjs';
+
+const TINY = {
+  'contracts.toml': `${PYTHON}[suites.unit]\nmarker = false\npaths = ["tests"]\n`,
+  'tests/test_unit.py': 'def test_adds():\n    assert 1 + 1 == 2\n',
+};
+
+const edit = (/** @type {string} */ project) =>
+  appendFileSync(path.join(project, 'tests/test_unit.py'), `# ${Math.random()}\n`);
+const filesOf = (/** @type {number} */ count, /** @type {string} */ folder) =>
+  Object.fromEntries(
+    Array.from({ length: count }, (_, index) => [`${folder}/${index % 500}/file-${index}.txt`, `${index}\n`]),
+  );
+
+export async function benchLargeTree() {
+  const tiny = createProject(TINY);
+  const large = createProject({ ...TINY, ...filesOf(50_000, 'data'), '.gitignore': '.venv/\n' });
+  const ignored = filesOf(20_000, '.venv');
+  write(large, ignored);
+  for (const file of Object.keys(ignored)) truncateSync(path.join(large, file), 100_000);
+  const times = await race({ tiny: () => contract(tiny, 'unit'), large: () => contract(large, 'unit') }, () =>
+    [tiny, large].map(edit),
+  );
+  report(
+    `50,000 files and 2 GB ignored, over a tiny project's ${times.tiny.toFixed(2)} s`,
+    times.large - times.tiny,
+    's',
+    0.5,
+  );
+}
+
+export async function benchStart() {
+  await contract(EXAMPLE, 'all', '--allow-docker', '--collect-only');
+  const { help, list } = await race({ help: () => contract(EXAMPLE, '--help'), list: () => contract(EXAMPLE, 'list') });
+  report('--help', help, 's', 0.15);
+  report('list, with six warm suites', list, 's', 0.3);
+}
+
+export async function benchMemory() {
+  const project = createProject(TINY);
+  const printPeak = 'data:text/javascript,process.on("exit",()=>console.error(process.resourceUsage().maxRSS))';
+  const suites = {
+    '500 MB of output':
+      'def test_loud():\n    for _ in range(500_000):\n        print("x" * 999)\n    assert True is not None\n',
+    '50,000 cases':
+      'import pytest\n@pytest.mark.parametrize("n", range(50_000))\ndef test_many(n):\n    assert n >= 0\n',
+  };
+  for (const [name, code] of Object.entries(suites)) {
+    write(project, { 'tests/test_unit.py': code });
+    const { stderr } = await execa(process.execPath, ['--import', printPeak, BIN, 'unit', '--', '-s'], {
+      cwd: project,
+      buffer: { stdout: false },
+    });
+    report(`Our peak memory with ${name}`, Number(stderr) / 1024, 'MB', 250);
+  }
+}
+
+export async function benchDisk() {
+  const project = createProject(TINY);
+  const used = async () => {
+    const runs = readdirSync(path.join(project, '.contract'), { recursive: true, encoding: 'utf8' });
+    const cached = JSON.parse((await contract(project, 'clean', '--dry-run', '--json')).stdout).bytes;
+    return runs.reduce((sum, file) => sum + statSync(path.join(project, '.contract', file)).size, cached);
+  };
+  const usedAfter = async (/** @type {number} */ cycles) => {
+    for (let cycle = 0; cycle < cycles; cycle++) {
+      edit(project);
+      await contract(project, 'unit');
+    }
+    return used();
+  };
+  const half = await usedAfter(25);
+  report('Disk growth from the 25th to the 50th edit and run', ((await usedAfter(25)) - half) / 1000, 'kB', 100);
+}
