@@ -3,7 +3,7 @@ import type { SuitePlan } from '../project/plan.ts';
 import type { ImageService, PostgresService } from '../project/schema.ts';
 import { WORKSPACE } from '../provision/layout.ts';
 import { POSTGRES_COMMAND, POSTGRES_USER } from '../provision/postgres.ts';
-import { imageAlias } from './names.ts';
+import { engineMounts, imageAlias, scratchVolume } from './names.ts';
 import { splitServices } from './services.ts';
 
 export const COMPOSE_NAME = 'compose.yaml';
@@ -15,13 +15,20 @@ export function renderCompose(plan: SuitePlan, id: string, repository: string): 
     `service-${name.toLowerCase()}`,
     { image: imageAlias(plan.name, id, name), network_mode: `service:${DEV_SERVICE}`, ...settingsOf(service) },
   ]);
-  const dev = { image: imageAlias(plan.name, id), volumes: [`${repository}:${WORKSPACE}`], shm_size: '2g' };
+  const { docker } = plan.suite;
+  const volumes = [`${repository}:${WORKSPACE}`, ...(docker ? engineMounts(id) : [])];
+  const document = {
+    services: {
+      [DEV_SERVICE]: { image: imageAlias(plan.name, id), volumes, shm_size: '2g' },
+      ...Object.fromEntries(beside),
+    },
+    // Compose would otherwise make one of another name.
+    ...(docker && { volumes: { [scratchVolume(id)]: { external: true } } }),
+  };
   // Compose would read "$NAME" from the host, and "no" or "1:30" as YAML 1.1 does.
   const escapeDollars = (_key: unknown, value: unknown) =>
     typeof value === 'string' ? value.replaceAll('$', () => '$$') : value;
-  return stringify({ services: { [DEV_SERVICE]: dev, ...Object.fromEntries(beside) } }, escapeDollars, {
-    version: '1.1',
-  });
+  return stringify(document, escapeDollars, { version: '1.1' });
 }
 
 function settingsOf(service: PostgresService | ImageService): object {

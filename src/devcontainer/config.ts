@@ -6,7 +6,7 @@ import type { SuitePlan } from '../project/plan.ts';
 import { SCRATCH, USER, WORKSPACE } from '../provision/layout.ts';
 import { PYTHON_ENV } from '../provision/toolchains.ts';
 import { COMPOSE_NAME, DEV_SERVICE, renderCompose } from './compose.ts';
-import { DEV_SCRIPTS, imageAlias, SOCKET, scratchVolume } from './names.ts';
+import { DEV_SCRIPTS, engineMounts, imageAlias } from './names.ts';
 import { splitServices } from './services.ts';
 
 export const CONFIG_NAME = 'devcontainer.json';
@@ -30,23 +30,23 @@ export function renderFiles({ plan, id, command, subfolder }: Blueprint): Record
     : {
         image,
         workspaceMount: `type=bind,source=\${localWorkspaceFolder}${toRoot && `/${toRoot}`},target=${WORKSPACE}`,
+        ...(plan.suite.docker && { mounts: engineMounts(id) }),
         runArgs: ['--shm-size=2g'],
       };
-  const engineMounts = [
-    `type=bind,source=${SOCKET},target=${SOCKET}`,
-    `type=volume,source=${scratchVolume(id)},target=${SCRATCH}`,
-  ];
   const config = {
     name: plan.name,
     initializeCommand: command,
     ...container,
     workspaceFolder: literal(path.posix.join(WORKSPACE, subfolder)),
-    ...(plan.suite.docker && { mounts: engineMounts }),
     ...{ init: true, remoteUser: USER, updateRemoteUserUID: false },
     ...{ postStartCommand: ['bash', `${DEV_SCRIPTS}/start.sh`], waitFor: 'postStartCommand' },
     customizations: { vscode: { extensions: ['ms-python.python'], settings: editorSettings(plan, subfolder) } },
   };
-  const header = `// Needs contractbox on the host: "${command}" makes ${image} there.\n// It follows contracts.toml, and keeps your edits to this file.`;
+  const header = [
+    '// Needs contractbox on the host, where "initializeCommand" makes this image from contracts.toml:',
+    `// ${image}`,
+    '// It keeps your edits to this file as long as that name is in it.',
+  ].join('\n');
   return {
     [CONFIG_NAME]: `${header}\n${JSON.stringify(config, null, 2)}\n`,
     ...(hasCompose && { [COMPOSE_NAME]: renderCompose(plan, id, path.posix.join('..', toRoot)) }),

@@ -2,6 +2,7 @@ import { randomBytes } from 'node:crypto';
 import path from 'node:path';
 import { nameImage } from '../engine/images.ts';
 import { isInside, toolkitRoot } from '../host/folders.ts';
+import type { SuitePlan } from '../project/plan.ts';
 import { planOne } from '../run/interactive.ts';
 import type { Session } from '../run/session.ts';
 import { provisionFor } from '../run/suite.ts';
@@ -33,7 +34,7 @@ export async function createDevcontainer(session: Session, name: string, force: 
   const earlierId = idIn(readExisting(file) ?? '', name);
   const id = earlierId ?? randomBytes(4).toString('hex');
   const { root, subfolder } = await session.snapshot;
-  const command = commandFor(name, root, session.options.python);
+  const command = commandFor(plan, root, session.options.python);
   const files = earlierId && !force ? {} : renderFiles({ plan, id, command, subfolder });
   await requireConsent(folder, files, force ? async () => true : session.options.confirm);
 
@@ -48,7 +49,13 @@ export async function createDevcontainer(session: Session, name: string, force: 
 }
 
 /** Both sh and cmd.exe read it, so it holds only names and versions, which need no quotes. */
-function commandFor(suite: string, repository: string, python: string | undefined): string {
+function commandFor({ name, suite }: SuitePlan, repository: string, python: string | undefined): string {
   const isDependency = isInside(repository, toolkitRoot) && toolkitRoot.split(path.sep).includes('node_modules');
-  return `${isDependency ? 'npx --no -- ' : ''}contract devcontainer ${suite}${python ? ` --python ${python}` : ''}`;
+  return [
+    ...(isDependency ? ['npx --no --'] : []),
+    `contract devcontainer ${name}`,
+    ...(python ? [`--python ${python}`] : []),
+    // An editor may have no terminal to ask on, and the same file gives the container the engine's socket.
+    ...(suite.docker ? ['--allow-docker'] : []),
+  ].join(' ');
 }

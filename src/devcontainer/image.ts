@@ -54,12 +54,11 @@ export async function devImage(
 
 /** With the engine at hand, `contract` can run inside too, and should use the images and mirrors that it uses here. */
 function ownSettings({ settings: { registry, apt, conda } }: Workshop, { base }: Provisioned): Record<string, string> {
-  const variables = { BASE: base.origin, REGISTRY: registry, APT: apt, CONDA: conda };
-  return Object.fromEntries(
-    Object.entries(variables).flatMap(([name, value]) =>
-      value ? [[`CONTRACT_${name}`, value.includes('://') ? withoutCredentials(value) : value]] : [],
-    ),
-  );
+  const mirrors = Object.entries({ CONTRACT_REGISTRY: registry, CONTRACT_APT: apt, CONTRACT_CONDA: conda });
+  return {
+    CONTRACT_BASE: base.origin,
+    ...Object.fromEntries(mirrors.flatMap(([name, url]) => (url ? [[name, withoutCredentials(url)]] : []))),
+  };
 }
 
 function copyPostgres(workshop: Workshop, from: Image, target: Bench): Promise<unknown> {

@@ -1,4 +1,4 @@
-import { SCRIPTS } from '../provision/layout.ts';
+import { SCRATCH, SCRIPTS } from '../provision/layout.ts';
 
 // Under localhost, so that an engine which lacks the image never pulls a stranger's.
 const REPOSITORY = 'localhost/contractbox-devcontainer';
@@ -14,6 +14,14 @@ export function imageAlias(suite: string, id: string, service?: string): string 
 
 export function scratchVolume(id: string): string {
   return `contractbox-devcontainer-${id}`;
+}
+
+/** For tests that start containers. Compose and devcontainer.json both take this form. */
+export function engineMounts(id: string): { type: string; source: string; target: string }[] {
+  return [
+    { type: 'bind', source: SOCKET, target: SOCKET },
+    { type: 'volume', source: scratchVolume(id), target: SCRATCH },
+  ];
 }
 
 /** The id in a devcontainer.json that was written for this suite. It may since have gained comments and other keys. */

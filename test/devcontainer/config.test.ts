@@ -73,6 +73,13 @@ describe('services', () => {
       },
     });
   });
+
+  test('the volume that tests share with the engine keeps its name under Compose', () => {
+    const { files } = render('[services.cache]\nimage = "redis:7"\n[suites.db]\nservices = ["cache"]\ndocker = true');
+    const { services, volumes } = parse(files['compose.yaml'] as string);
+
+    expect(volumes).toEqual({ [services.dev.volumes.at(-1).source]: { external: true } });
+  });
 });
 
 test("the toolkit's devcontainer.json is the same where editors look for it, and is never written over", () => {

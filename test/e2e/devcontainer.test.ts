@@ -66,7 +66,9 @@ test("a teammate's clone opens with the suite's Python, variables, PostgreSQL an
 
 test('a dev container of your own is overwritten only with --force, and your edits to ours are kept', async () => {
   const project = createProject({ [CONFIG]: '{ "image": "mine" }' });
-  const create = (...flags: string[]) => contract(['devcontainer', 'unit', '--json', ...flags], { cwd: project.root });
+  // Nothing here is built with Go, so that mirror is never asked.
+  const options = { cwd: project.root, env: { GOPROXY: 'https://me:sesame@go.example.test' } };
+  const create = (...flags: string[]) => contract(['devcontainer', 'unit', '--json', ...flags], options);
   const read = () => readFileSync(project.path(CONFIG), 'utf8');
 
   expect(await create()).toMatchObject({ exitCode: 2, stderr: expect.stringContaining('--force') });
@@ -79,7 +81,8 @@ test('a dev container of your own is overwritten only with --force, and your edi
   expect(JSON.parse((await create()).stdout)).toMatchObject({ image, written: [] });
   expect(read()).toBe(edited);
   const { Config } = await withEngine(({ docker }) => docker.getImage(image).inspect());
-  expect(Config.Env).toContain('LATER=added');
+  expect(Config.Env).toEqual(expect.arrayContaining(['LATER=added', 'GOPROXY=https://go.example.test']));
+  expect(JSON.stringify(Config) + edited).not.toContain('sesame');
 });
 
 test("the toolkit's own runs the seekdb suite", async () => {
