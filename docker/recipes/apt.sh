@@ -21,9 +21,13 @@ CONF
 if [ -n "${APT_MIRROR:-}" ]; then
   mirror=${APT_MIRROR%/}
   signed='[signed-by=/usr/share/keyrings/debian-archive-keyring.gpg]'
-  echo "deb $signed $mirror trixie main" >"$work/sources.list"
-  echo "deb $signed $mirror-security trixie-security main" >>"$work/sources.list"
+  printf 'deb %s %s main\n' "$signed" "$mirror trixie" "$signed" "$mirror-security trixie-security" >"$work/sources.list"
   echo "Dir::Etc::sourcelist \"$work/sources.list\"; Dir::Etc::sourceparts \"-\";" >>"$APT_CONFIG"
 fi
-apt-get -q update
+if ! apt-get -q update; then
+  [ -n "${APT_MIRROR:-}" ] || exit 100
+  echo "Trying without security updates, which not every mirror has"
+  sed -i '$d' "$work/sources.list"
+  apt-get -q update
+fi
 apt-get -q install --yes --no-install-recommends -- "$@"

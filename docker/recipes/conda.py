@@ -21,7 +21,8 @@ SYSTEM = {"__unix": "0", "__linux": "5.10", "__glibc": "2.41"}
 
 
 def main(action: str, target: str, *specs: str) -> None:
-    with tempfile.TemporaryDirectory() as cache:
+    # After a failure other downloads still write there, and an error in tidying up would hide the cause.
+    with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as cache:
         if action == "resolve":
             print(json.dumps([describe(record) for record in asyncio.run(resolve(target, specs, cache))]))
         else:
@@ -57,14 +58,16 @@ def locked_record(file: str, sha256: str) -> rattler.RepoDataRecord:
     subdir, file_name = file.split("/")
     name, version, build = file_name.removesuffix(".conda").removesuffix(".tar.bz2").rsplit("-", 2)
     package = rattler.PackageRecord(name, version, rattler.BuildString(build), 0, subdir, sha256=bytes.fromhex(sha256))
-    return rattler.RepoDataRecord(package, file_name, f"{CHANNEL.base_url.rstrip('/')}/{file}", "conda-forge")
+    return rattler.RepoDataRecord(package, file_name, f"{CHANNEL.base_url.rstrip('/')}/{file}", CHANNEL.base_url)
 
 
 if __name__ == "__main__":
+    status = 0
     try:
         main(*sys.argv[1:])
     except Exception as error:
-        sys.exit(f"{type(error).__name__}: {error}")
+        print(f"{type(error).__name__}: {error}", file=sys.stderr)
+        status = 1
     # The installer's threads can crash the interpreter as it shuts down.
     sys.stdout.flush()
-    os._exit(0)
+    os._exit(status)
