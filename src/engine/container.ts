@@ -1,3 +1,4 @@
+import './hidden-logins.ts';
 import { type Duplex, Writable } from 'node:stream';
 import type Docker from 'dockerode';
 import type { ContainerRuntimeClient, WaitStrategy } from 'testcontainers';
@@ -6,11 +7,15 @@ import { GenericContainer } from 'testcontainers/build/generic-container/generic
 import { AbstractWaitStrategy } from 'testcontainers/build/wait-strategies/wait-strategy.js';
 import type { Engine } from './engine.ts';
 import { splitFrames } from './frames.ts';
+import { revealLogins } from './hidden-logins.ts';
 import { LABEL, ownedName } from './owner.ts';
+
+revealLogins();
 
 export type ContainerHandle = Docker.Container;
 
 export interface Container {
+  engine: Engine;
   handle: ContainerHandle;
   /** Settles when its first process has ended, or the engine is gone. */
   ended: Promise<void>;
@@ -43,6 +48,7 @@ export interface ServiceSpec extends CommonSpec {
   waitUntilReady(service: Container): Promise<void>;
 }
 
+const PROXY_VARIABLES = ['http_proxy', 'https_proxy', 'ftp_proxy'].flatMap((name) => [name, name.toUpperCase()]);
 const SHARED_MEMORY_BYTES = 2 * 2 ** 30;
 
 /** A container that lives as long as our connection to its input, so that even `kill -9` ends it. */
@@ -53,6 +59,8 @@ export function startLeader(engine: Engine, spec: LeaderSpec): Promise<Container
     Cmd: ['sh', '-c', `cat >/dev/null; ${spec.farewell ?? ':'}; exit`],
     Entrypoint: [''],
     User: '0',
+    // Podman may copy its own proxy into a container, from where a password would reach every image made of it.
+    Env: engine.isPodman ? PROXY_VARIABLES.map((name) => `${name}=`) : undefined,
     OpenStdin: true,
     StdinOnce: true,
     HostConfig: {
@@ -88,7 +96,7 @@ export function isRunning({ handle }: Container): Promise<boolean> {
 
 /** Testcontainers' lifecycle without Ryuk, which would need a registry. */
 class TetheredContainer extends GenericContainer {
-  readonly #docker: Docker;
+  readonly #engine: Engine;
   readonly #log: Writable;
   #container: Container | undefined;
 
@@ -100,7 +108,7 @@ class TetheredContainer extends GenericContainer {
     waitUntilReady: (container: Container) => Promise<void>,
   ) {
     super(image);
-    this.#docker = engine.docker;
+    this.#engine = engine;
     this.#log = log;
     this.createOpts = { ...options, Image: image, platform, name: ownedName(), Labels: { [LABEL]: '' } };
     // We read the output as it comes, so the engine need not store it.
@@ -112,7 +120,7 @@ class TetheredContainer extends GenericContainer {
   /** `start()` would look for an engine by its own rules, which ignore contexts and pass over a dead DOCKER_HOST. */
   async launch(): Promise<Container> {
     const client = {
-      container: new DockerContainerClient(this.#docker),
+      container: new DockerContainerClient(this.#engine.docker),
       info: { containerRuntime: { hostIps: [{ family: 4 }] } },
     };
     try {
@@ -126,11 +134,11 @@ class TetheredContainer extends GenericContainer {
   }
 
   protected override async containerCreated(id: string): Promise<void> {
-    const handle = this.#docker.getContainer(id);
+    const handle = this.#engine.docker.getContainer(id);
     const stdin = Boolean(this.createOpts.OpenStdin);
     const socket = (await handle.attach({ stream: true, hijack: true, stdin, stdout: true, stderr: true })) as Duplex;
     const ended = splitFrames(socket, this.#log, this.#log).catch(() => {});
-    this.#container = { handle, ended, release: () => socket.destroy() };
+    this.#container = { engine: this.#engine, handle, ended, release: () => socket.destroy() };
   }
 }
 

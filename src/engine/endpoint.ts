@@ -1,9 +1,9 @@
 import { createHash } from 'node:crypto';
-import { existsSync, readFileSync } from 'node:fs';
+import { existsSync } from 'node:fs';
 import path from 'node:path';
-import { EnvironmentError, messageOf } from '../errors.ts';
+import { EnvironmentError } from '../errors.ts';
 import type { Host } from '../host/host.ts';
-import { decodeText } from '../host/text.ts';
+import { dockerFolder, readDockerFile } from './docker-config.ts';
 
 export interface Endpoint {
   url: string;
@@ -17,30 +17,30 @@ export interface Endpoint {
 /** Where an engine may be, in the order to try: as the Docker CLI finds it, then the usual sockets of others. */
 export function candidateEndpoints(host: Host): Endpoint[] {
   const { env } = host;
-  const configFolder = env.DOCKER_CONFIG || path.join(host.home, '.docker');
   if (env.DOCKER_HOST) {
     const verify = Boolean(env.DOCKER_TLS_VERIFY);
-    const tls = verify || env.DOCKER_TLS ? { folder: env.DOCKER_CERT_PATH || configFolder, verify } : undefined;
+    const tls = verify || env.DOCKER_TLS ? { folder: env.DOCKER_CERT_PATH || dockerFolder(host), verify } : undefined;
     const url = env.DOCKER_HOST.includes('://') ? env.DOCKER_HOST : `tcp://${env.DOCKER_HOST}`;
     return [{ url, origin: 'DOCKER_HOST', chosen: true, tls }];
   }
   const context =
-    env.DOCKER_CONTEXT || readJson<{ currentContext?: string }>(path.join(configFolder, 'config.json'))?.currentContext;
-  if (context && context !== 'default') return [contextEndpoint(configFolder, context)];
+    env.DOCKER_CONTEXT || readDockerFile<{ currentContext?: string }>(host, 'config.json')?.currentContext;
+  if (context && context !== 'default') return [contextEndpoint(host, context)];
   return usualSockets(host).map(([origin, url]) => ({ url, origin: `the usual socket of ${origin}`, chosen: false }));
 }
 
-function contextEndpoint(configFolder: string, name: string): Endpoint {
+function contextEndpoint(host: Host, name: string): Endpoint {
   const id = createHash('sha256').update(name).digest('hex');
-  const docker = readJson<{ Endpoints?: { docker?: { Host?: string; SkipTLSVerify?: boolean } } }>(
-    path.join(configFolder, 'contexts', 'meta', id, 'meta.json'),
+  const docker = readDockerFile<{ Endpoints?: { docker?: { Host?: string; SkipTLSVerify?: boolean } } }>(
+    host,
+    path.join('contexts', 'meta', id, 'meta.json'),
   )?.Endpoints?.docker;
   if (!docker?.Host) {
     throw new EnvironmentError('engine', `the Docker context "${name}" does not exist`, {
       fix: 'Choose another with: docker context use NAME',
     });
   }
-  const folder = path.join(configFolder, 'contexts', 'tls', id, 'docker');
+  const folder = path.join(dockerFolder(host), 'contexts', 'tls', id, 'docker');
   const tls = existsSync(folder) ? { folder, verify: !docker.SkipTLSVerify } : undefined;
   return { url: docker.Host, origin: `the Docker context "${name}"`, chosen: true, tls };
 }
@@ -68,13 +68,4 @@ function usualSockets({ platform, env, home }: Host): [engine: string, url: stri
   return sockets.flatMap(([engine, folder, file]) =>
     folder ? [[engine, `unix://${path.posix.join(folder, file)}`]] : [],
   );
-}
-
-function readJson<Shape>(file: string): Shape | undefined {
-  if (!existsSync(file)) return undefined;
-  try {
-    return JSON.parse(decodeText(readFileSync(file), file).trim() || '{}');
-  } catch (cause) {
-    throw new EnvironmentError('engine', `cannot read ${file}: ${messageOf(cause)}`, { cause });
-  }
 }

@@ -13,12 +13,13 @@ export interface Engine {
   description: string;
   /** Its own platform, such as linux/amd64. */
   platform: string;
+  isPodman: boolean;
   close(): void;
 }
 
 const ANSWER_TIMEOUT_MS = 15_000;
-// Engine 29 accepts nothing older, and nothing newer is needed.
-const PREFERRED_API_MINOR = 44;
+// Engine 29.0 accepts nothing below 44, 49 can inspect one platform of an image, and 53 drops the sizes that we read.
+const PREFERRED_API_MINOR = 49;
 
 /** Connects to the first engine that answers. The error's code is `no-engine` when starting one would help. */
 export async function connectEngine(host: Host): Promise<Engine> {
@@ -60,13 +61,23 @@ async function connect(endpoint: Endpoint): Promise<Engine> {
   const agent = await createAgent(endpoint);
   // The agent knows the real address. The rest overrides what dockerode would read from the environment.
   const options = { protocol: 'http' as const, host: 'localhost', port: 80, agent };
-  const timer = setTimeout(() => agent.destroy(), ANSWER_TIMEOUT_MS);
-  const server = await new Docker(options).version().finally(() => clearTimeout(timer));
-  const product = server.Components?.[0]?.Name.includes('Podman') ? 'Podman' : 'Docker';
+  const abortSignal = AbortSignal.timeout(ANSWER_TIMEOUT_MS);
+  // Its types lack the options that it takes.
+  const unversioned = new Docker(options) as unknown as { version(options: object): Promise<Docker.DockerVersion> };
+  const server = await unversioned.version({ abortSignal }).catch((error: unknown) => {
+    agent.destroy();
+    throw abortSignal.aborted ? new Error(`no answer in ${ANSWER_TIMEOUT_MS / 1000} s`) : error;
+  });
+  if (!server.ApiVersion) {
+    agent.destroy();
+    throw new Error('what listens there is not a container engine');
+  }
+  const isPodman = Boolean(server.Components?.[0]?.Name.includes('Podman'));
   return {
     docker: new Docker({ ...options, version: apiVersionFor(server) }),
     endpoint,
-    description: `${product} ${server.Version}`,
+    description: `${isPodman ? 'Podman' : 'Docker'} ${server.Version}`,
+    isPodman,
     platform: `${server.Os}/${server.Arch}`,
     close: () => agent.destroy(),
   };

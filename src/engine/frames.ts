@@ -1,4 +1,3 @@
-import { once } from 'node:events';
 import type { Readable, Writable } from 'node:stream';
 
 const HEADER_BYTES = 8;
@@ -24,10 +23,21 @@ export async function splitFrames(stream: Readable, stdout: Writable, stderr: Wr
       const part = pending.subarray(0, remaining);
       pending = pending.subarray(part.length);
       remaining -= part.length;
+      if (!target.destroyed && !target.write(part)) await drainedOrClosed(target);
       if (target.destroyed) throw target.errored ?? new Error('the output was closed');
-      if (!target.write(part)) await once(target, 'drain');
     }
   }
+}
+
+function drainedOrClosed(target: Writable): Promise<void> {
+  const events = ['drain', 'close', 'error'];
+  return new Promise((resolve) => {
+    const settle = () => {
+      for (const event of events) target.off(event, settle);
+      resolve();
+    };
+    for (const event of events) target.on(event, settle);
+  });
 }
 
 /** Runs a command on framed input. Its end is a frame, because a Windows named pipe cannot be half closed. */

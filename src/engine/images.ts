@@ -1,8 +1,8 @@
 import type { Readable } from 'node:stream';
 import type { Container } from './container.ts';
 import { type Engine, hasStatus } from './engine.ts';
-import { LABEL } from './owner.ts';
-import { parseReference } from './reference.ts';
+import { factsOf, labelsOf } from './facts.ts';
+import { isSameRepository, parseReference } from './reference.ts';
 
 export interface Image {
   id: string;
@@ -16,8 +16,6 @@ export interface Image {
   facts: Record<string, string>;
 }
 
-const FACT_PREFIX = `${LABEL}.`;
-
 export async function findImage(engine: Engine, name: string): Promise<Image | undefined> {
   try {
     const { Id, Os, Architecture, RepoDigests, Config } = await engine.docker.getImage(name).inspect();
@@ -26,9 +24,8 @@ export async function findImage(engine: Engine, name: string): Promise<Image | u
       id: Id,
       name,
       platform: `${Os}/${Architecture}`,
-      digest: (RepoDigests ?? [])
-        .map(parseReference)
-        .find(({ repository }) => repository.endsWith(parseReference(name).repository))?.version,
+      digest: (RepoDigests ?? []).map(parseReference).find((known) => isSameRepository(parseReference(name), known))
+        ?.version,
       ports: ports.map((port) => Number.parseInt(port, 10)),
       healthCheck: commandOf((Config as { Healthcheck?: { Test?: string[] } })?.Healthcheck?.Test),
       facts: factsOf(Config?.Labels),
@@ -39,13 +36,29 @@ export async function findImage(engine: Engine, name: string): Promise<Image | u
   }
 }
 
-function commandOf([form, ...words]: string[] = []): string[] | undefined {
-  return form === 'CMD' ? words : form === 'CMD-SHELL' ? ['/bin/sh', '-c', ...words] : undefined;
+/** The image, if the engine has it for that platform. The containerd store keeps several platforms under one name. */
+export async function onPlatform(
+  engine: Engine,
+  image: Image | undefined,
+  platform: string,
+): Promise<Image | undefined> {
+  if (!image || image.platform === platform) return image;
+  const [os, architecture] = platform.split('/');
+  const request = {
+    ...{ path: `/images/${image.id}/json?`, method: 'GET', statusCodes: { 200: true } },
+    options: { platform: { os, architecture } },
+  };
+  // dockerode's own inspect drops this option. An engine that does not know it answers as it did before.
+  const answer = await new Promise<unknown>((resolve) =>
+    engine.docker.modem.dial(request, (_error, data) => resolve(data)),
+  );
+  return (answer as { Architecture?: string } | null)?.Architecture === architecture
+    ? { ...image, platform }
+    : undefined;
 }
 
-export function factsOf(labels: Record<string, string> | null | undefined): Record<string, string> {
-  const ours = Object.entries(labels ?? {}).filter(([key]) => key.startsWith(FACT_PREFIX));
-  return Object.fromEntries(ours.map(([key, value]) => [key.slice(FACT_PREFIX.length), value]));
+function commandOf([form, ...words]: string[] = []): string[] | undefined {
+  return form === 'CMD' ? words : form === 'CMD-SHELL' ? ['/bin/sh', '-c', ...words] : undefined;
 }
 
 /** Saves a container's files as an image. The name appears only once the image is whole. */
@@ -56,15 +69,24 @@ export async function commitImage(
   signal: AbortSignal,
 ): Promise<void> {
   const [repo, tag] = name.split(':');
-  const Labels = Object.fromEntries(Object.entries(config.facts).map(([key, value]) => [FACT_PREFIX + key, value]));
-  const Env = Object.entries(config.env).map((pair) => pair.join('='));
-  const _query = { container: container.handle.id, repo, tag, pause: false, changes: 'CMD ["bash"]' };
+  const assignments = (table: Record<string, string>) => Object.entries(table).map((pair) => pair.join('='));
+  const Labels = labelsOf(config.facts);
+  const Env = assignments(config.env);
+  // Podman 4 ignores the body. Docker limits the length of a line.
+  const lines = [...assignments(Labels).map((label) => `LABEL ${label}`), ...Env.map((variable) => `ENV ${variable}`)];
+  const changes = ['CMD ["bash"]', ...(container.engine.isPodman ? lines : [])];
+  const _query = { container: container.handle.id, repo, tag, pause: false, changes };
   await container.handle.commit({ _query, _body: { Labels, Env }, abortSignal: signal });
 }
 
 /** Makes an unnamed image from a root file system, and returns its id. */
-export async function importImage(engine: Engine, tar: Readable, signal: AbortSignal): Promise<string> {
-  const progress = await engine.docker.importImage(tar, { abortSignal: signal });
+export async function importImage(
+  engine: Engine,
+  tar: Readable,
+  signal: AbortSignal,
+  platform = engine.platform,
+): Promise<string> {
+  const progress = await engine.docker.importImage(tar, { platform, abortSignal: signal });
   const statuses = await followProgress(engine, progress, () => {});
   return statuses.at(-1) as string;
 }

@@ -1,5 +1,6 @@
 import type { Engine } from './engine.ts';
-import { factsOf, removeImage } from './images.ts';
+import { factsOf } from './facts.ts';
+import { removeImage } from './images.ts';
 import { LABEL } from './owner.ts';
 
 export interface StoredImage {

@@ -1,20 +1,26 @@
-import { getAuthConfig } from 'testcontainers/build/container-runtime/auth/get-auth-config.js';
+import { messageOf } from '../errors.ts';
+import { currentHost, type Host } from '../host/host.ts';
 import type { Engine } from './engine.ts';
 import { followProgress } from './images.ts';
+import { findLogin } from './login.ts';
 import { parseReference } from './reference.ts';
 
 /** Pulls with the user's `docker login`, if there is one for that registry. */
 export async function pullImage(
   engine: Engine,
   name: string,
-  options: { platform: string; signal: AbortSignal; onStatus(status: string): void },
+  options: { platform: string; signal: AbortSignal; host?: Host; onStatus(status: string): void },
 ): Promise<void> {
   const { registry, repository, version } = parseReference(name);
   const server = registry ?? (await engine.docker.info()).IndexServerAddress;
-  // A missing credential helper must not stop a pull that needs no login.
-  const authconfig = await getAuthConfig(server).catch(() => undefined);
+  const { login = {}, problem } = await findLogin(options.host ?? currentHost(), server);
   const fromImage = registry ? `${registry}/${repository}` : repository;
   const request = { fromImage, tag: version, platform: options.platform, abortSignal: options.signal };
-  const progress = await engine.docker.createImage(authconfig ?? {}, request);
-  await followProgress(engine, progress, options.onStatus);
+  try {
+    await followProgress(engine, await engine.docker.createImage(login, request), options.onStatus);
+  } catch (cause) {
+    // dockerode puts its guess at a status code's meaning before the engine's own words.
+    const reason = messageOf(cause).replace(/^\(HTTP code \d+\) .*? - /, '');
+    throw new Error(`${reason.trim()}${problem ? `\nYour Docker login could not be read: ${problem}` : ''}`, { cause });
+  }
 }

@@ -1,3 +1,5 @@
+import { withoutCredentials } from '../host/secrets.ts';
+
 export interface Reference {
   /** Undefined for the engine's default registry. */
   registry: string | undefined;
@@ -19,6 +21,16 @@ export function formatReference({ registry, repository, version }: Reference): s
 /** Where a mirror of the default registry has this image. An image that names its registry stays there. */
 export function throughMirror(reference: Reference, mirror: string | undefined): Reference {
   if (!mirror || reference.registry) return reference;
-  const repository = reference.repository.includes('/') ? reference.repository : `library/${reference.repository}`;
-  return { ...reference, registry: mirror.replace(/^https?:\/\/|\/+$/g, ''), repository };
+  const registry = withoutCredentials(mirror).replace(/^https?:\/\/|\/+$/g, '');
+  return { ...reference, registry, repository: fullRepository(reference) };
+}
+
+/** Whether a name that the engine reports is the one asked for. Docker shortens the default registry's; Podman spells them out. */
+export function isSameRepository(asked: Reference, reported: Reference): boolean {
+  const isSameRegistry = !asked.registry || !reported.registry || asked.registry === reported.registry;
+  return isSameRegistry && fullRepository(asked) === fullRepository(reported);
+}
+
+function fullRepository({ repository }: Reference): string {
+  return repository.includes('/') ? repository : `library/${repository}`;
 }

@@ -1,4 +1,5 @@
-import { existsSync, readdirSync, readFileSync } from 'node:fs';
+import { X509Certificate } from 'node:crypto';
+import { existsSync, readdirSync, readFileSync, statSync } from 'node:fs';
 import path from 'node:path';
 import { UsageError } from '../errors.ts';
 import type { Host } from './host.ts';
@@ -18,12 +19,27 @@ export function certificateFiles(host: Host, settings: Settings): string[] {
     .flatMap((folder) => readdirSync(folder).map((name) => path.join(folder, name)))
     .filter((file) => /\.(crt|pem)$/i.test(file));
   const named = VARIABLES.flatMap((name) => host.env[name] || []);
-  return [...new Set([...settings.certificates, ...named, ...installed])].filter((file) => existsSync(file));
+  const isFile = (file: string) => existsSync(file) && statSync(file).isFile();
+  return [...new Set([...settings.certificates, ...[...named, ...installed].filter(isFile)])];
 }
 
 export function extraCertificates(host: Host, settings: Settings): string[] {
-  const texts = certificateFiles(host, settings).map((file) => readFileSync(file, 'latin1'));
-  return [...new Set(texts.flatMap((text) => text.match(CERTIFICATE) ?? []))];
+  const found = certificateFiles(host, settings).flatMap((file) => {
+    const certificates = certificatesIn(file);
+    if (certificates.length > 0 || !settings.certificates.includes(file)) return certificates;
+    throw new UsageError('config', `the file ${file} in your settings holds no certificate`);
+  });
+  return [...new Set(found)];
+}
+
+/** As PEM. Windows exports the binary form by default. */
+function certificatesIn(file: string): string[] {
+  try {
+    const bytes = readFileSync(file);
+    return bytes.toString('latin1').match(CERTIFICATE) ?? [new X509Certificate(bytes).toString().trim()];
+  } catch {
+    return [];
+  }
 }
 
 /** Everything the host trusts, as one PEM file. */

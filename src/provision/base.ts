@@ -3,7 +3,8 @@ import { hasCode } from '../errors.ts';
 import { digestOf } from '../host/digest.ts';
 import { findOrMake, imageName, useImage } from './images.ts';
 import { pulledImage } from './pulled.ts';
-import { Cold, type Workshop } from './workshop.ts';
+import { lastUsed, markUsed } from './usage.ts';
+import type { Workshop } from './workshop.ts';
 
 export const DEBIAN_IMAGE = 'debian:trixie-slim';
 
@@ -16,22 +17,25 @@ export interface Base {
 /** The one Debian 13 image below all of ours. */
 export function baseImage(workshop: Workshop): Promise<Base> {
   return workshop.once('base', async () => {
-    const { base } = workshop.settings;
+    const { base, registry } = workshop.settings;
     if (base === 'bootstrap') return bootstrapped(workshop);
     if (base) return pulled(workshop, base);
     if (workshop.host.platform !== 'linux') return pulled(workshop, DEBIAN_IMAGE);
-    // Once a pull has failed here, no later run waits for it again.
-    const earlier = await useImage(workshop, bootstrapName(workshop));
+    // Once a pull has failed here, no later run waits for it again. A mirror chosen since then gets its own try.
+    const failure = `pull-failed-${digestOf(registry)}`;
+    const isUntried = registry && !lastUsed(workshop.cacheFolder, failure);
+    const earlier = !isUntried && (await useImage(workshop, bootstrapName(workshop)));
     if (earlier) return { image: earlier, origin: 'bootstrap' };
     return pulled(workshop, DEBIAN_IMAGE).catch((error: unknown) => {
-      if (error instanceof Cold || !hasCode(error, 'pull')) throw error;
+      if (!hasCode(error, 'pull')) throw error;
+      markUsed(workshop.cacheFolder, failure);
       return bootstrapped(workshop);
     });
   });
 }
 
 async function pulled(workshop: Workshop, name: string): Promise<Base> {
-  return { image: await pulledImage(workshop, { name, digest: workshop.lock?.images[name] }), origin: name };
+  return { image: await pulledImage(workshop, { name, digest: workshop.lock?.images?.[name] }), origin: name };
 }
 
 async function bootstrapped(workshop: Workshop): Promise<Base> {

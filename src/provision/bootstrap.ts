@@ -1,4 +1,5 @@
-import { mkdir, rm, writeFile } from 'node:fs/promises';
+import { chmod, mkdtemp, rm, writeFile } from 'node:fs/promises';
+import os from 'node:os';
 import path from 'node:path';
 import { execa } from 'execa';
 import { importImage, removeImage } from '../engine/images.ts';
@@ -10,46 +11,59 @@ import { hintFor } from './hints.ts';
 import { downloadVariables } from './network.ts';
 import type { Workshop } from './workshop.ts';
 
-// When our end of the pipe closes, even by kill -9, this ends mmdebstrap and all that it started.
-const TETHER = 'exec 3<&0; (cat <&3; kill -TERM 0) >/dev/null 2>&1 & exec "$@" </dev/null 3<&-';
-// mmdebstrap leaves the mirror's URL and our settings in the image.
-const FORGET_SETTINGS = `sed -i -E 's#//[^/ ]*@#//#' "$1"/etc/apt/sources.list; rm -f "$1"/etc/apt/apt.conf.d/99mmdebstrap`;
+// When our end of the pipe closes, even by kill -9, this removes the folder $0 and ends all that mmdebstrap started.
+const TETHER = 'exec 3<&0; (cat <&3; rm -rf "$0"; kill -TERM 0) >/dev/null 2>&1 & exec "$@" </dev/null 3<&-';
+// The mirror may hold a password, so only the shell's built-in commands see it: arguments show in the process list.
+// It gets a list of its own, and the image keeps Debian's sources.
+const USE_MIRROR = [
+  `--setup-hook=cd "$1"/etc/apt && umask 077 && read -r line <sources.list && printf '%s%s trixie main\\n' "\${line%%http://*}" "$APT_MIRROR" >mirror.list`,
+  '--aptopt=Dir::Etc::sourcelist "mirror.list"',
+];
+const FORGET_SETTINGS = '--customize-hook=cd "$1"/etc/apt && rm -f mirror.list apt.conf.d/99mmdebstrap';
 
 /** Makes a Debian 13 image on this Linux machine, with no registry, and returns its id. */
 export async function bootstrapDebian(workshop: Workshop, log: (line: string) => void): Promise<string> {
-  const { engine, settings, signal } = workshop;
+  const { engine, platform, settings, signal } = workshop;
   await requireMmdebstrap(workshop);
-  const certificates = path.join(workshop.cacheFolder, 'locks', `certificates-${process.pid}.pem`);
-  await mkdir(path.dirname(certificates), { recursive: true });
-  await writeFile(certificates, await certificateBundle(workshop.certificates));
+  const certificates = await publishCertificates(workshop);
   const mmdebstrap = [
-    ...['mmdebstrap', '--variant=minbase', '--format=tar', `--architectures=${workshop.platform.split('/')[1]}`],
-    ...['--aptopt=Acquire::Languages "none"', `--customize-hook=${FORGET_SETTINGS}`],
-    ...(settings.apt?.startsWith('https') ? [`--aptopt=Acquire::https::CaInfo "${certificates}"`] : []),
-    ...['trixie', '-', ...(settings.apt ? [settings.apt] : [])],
+    ...['mmdebstrap', '--variant=minbase', '--format=tar', `--architectures=${platform.split('/')[1]}`],
+    ...['--aptopt=Acquire::Languages "none"', `--aptopt=Acquire::https::CaInfo "${certificates}"`],
+    ...(settings.apt ? USE_MIRROR : []),
+    ...[FORGET_SETTINGS, 'trixie', '-'],
   ];
   const tail = new Tail(log);
-  const child = execa('sh', ['-c', TETHER, 'sh', ...mmdebstrap], {
+  const child = execa('sh', ['-c', TETHER, path.dirname(certificates), ...mmdebstrap], {
     ...{ detached: true, buffer: false, reject: false, cwd: '/' },
     env: downloadVariables(settings),
   });
   child.stderr.pipe(tail);
   try {
-    const [imported] = await Promise.allSettled([importImage(engine, child.stdout, signal)]);
+    const [imported] = await Promise.allSettled([importImage(engine, child.stdout, signal, platform)]);
     if (imported.status === 'rejected') child.stdin.destroy();
     child.stdout.resume();
     const { failed } = await child;
+    if (imported.status === 'fulfilled' && (failed || signal.aborted)) await removeImage(engine, imported.value);
     signal.throwIfAborted();
     if (imported.status === 'fulfilled' && !failed) return imported.value;
-    if (imported.status === 'fulfilled') await removeImage(engine, imported.value);
     const output = `${tail.text()}${imported.status === 'rejected' ? `\n${imported.reason}` : ''}`;
     throw new EnvironmentError('provision', `mmdebstrap could not make the base image\n${output}`, {
       fix: hintFor(output),
     });
   } finally {
     child.stdin.destroy();
-    await rm(certificates, { force: true });
+    await rm(path.dirname(certificates), { recursive: true, force: true });
   }
+}
+
+/** Where all can read them: apt downloads as another user, who cannot enter our home. */
+async function publishCertificates({ certificates }: Workshop): Promise<string> {
+  const bundle = await certificateBundle(certificates);
+  const folder = await mkdtemp(path.join(os.tmpdir(), 'contract-certificates-'));
+  const file = path.join(folder, 'bundle.pem');
+  await writeFile(file, bundle);
+  await Promise.all([chmod(folder, 0o755), chmod(file, 0o644)]);
+  return file;
 }
 
 async function requireMmdebstrap({ host, mayInstall, signal }: Workshop): Promise<void> {

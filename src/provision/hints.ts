@@ -1,8 +1,11 @@
 const HINTS: [RegExp, string][] = [
   [/no space left on device|disk quota exceeded/i, "The engine's disk is full. Free some of it with: contract clean"],
-  [/exec format error/i, 'The engine cannot emulate that platform. Turn on its emulation, or leave out --platform.'],
   [
-    /certificate verify failed|unknown ?issuer|unknown authority|certificate is not trusted|invalid peer certificate/i,
+    /exec format error|can neither be executed natively/i,
+    'The engine cannot emulate that platform. Turn on its emulation, or choose its own platform.',
+  ],
+  [
+    /certificate verif(y|ication) failed|unknown ?issuer|unknown authority|certificate is not trusted|invalid peer certificate/i,
     'A server uses a certificate authority that we do not know. Name its file with: contract setup --certificate FILE',
   ],
   [
@@ -10,7 +13,15 @@ const HINTS: [RegExp, string][] = [
     'A package is built from source. Add its tools under [python], as in: apt = ["build-essential", "libpq-dev"]',
   ],
   [
-    /could not resolve|failure (in name resolution|resolving)|dns error|timed out|connection (refused|reset)|unreachable|error sending request/i,
+    /\b40[17]\W+(unauthori[sz]ed|proxy auth)|HTTP error 40[17]|proxy authentication required|lack of valid authentication/i,
+    'A mirror or the proxy refused the login. Check the name and password in its URL, with / @ : and % percent-encoded.',
+  ],
+  [
+    /resolv\w+ (host: )?'?host\.docker\.internal/i,
+    "This engine cannot reach your machine's loopback. Give the proxy or mirror an address that containers can reach.",
+  ],
+  [
+    /could not resolve|failure (in name resolution|resolving)|dns error|timed out|connection (refused|reset)|unreachable|error sending request|failed to (download|fetch)|unexpected.(EOF|end of file)|error reading a body|incomplete-?(read|download)/i,
     'A download failed. Run "contract doctor" to see what a container can reach, and "contract setup" to choose mirrors.',
   ],
 ];

@@ -1,4 +1,4 @@
-import { findImage, type Image, nameImage } from '../engine/images.ts';
+import { findImage, type Image, nameImage, onPlatform } from '../engine/images.ts';
 import { formatReference, parseReference, throughMirror } from '../engine/reference.ts';
 import { EnvironmentError, messageOf } from '../errors.ts';
 import { digestOf } from '../host/digest.ts';
@@ -14,32 +14,33 @@ export interface PullRequest {
   refresh?: boolean;
 }
 
+// As Docker's two image stores and Podman say it.
+const OTHER_PLATFORM =
+  /no match(ing manifest| for platform)|does not (match|provide) the specified platform|no image found in/;
+
 /** Someone else's image, through the user's mirror. It is not ours to evict. */
 export function pulledImage(workshop: Workshop, request: PullRequest): Promise<Image> {
-  const { engine, signal, settings } = workshop;
+  const { engine, host, signal, settings } = workshop;
   const platform = request.platform ?? workshop.platform;
   const asked = parseReference(request.name);
   const wanted = { ...asked, version: request.digest ?? asked.version };
   const source = formatReference(throughMirror(wanted, settings.registry));
 
-  return workshop.once(digestOf('pull', source, platform), async () => {
-    const local = request.refresh
-      ? []
-      : await Promise.all([source, formatReference(wanted)].map((name) => findImage(engine, name)));
-    const found = local.find((image) => image?.platform === platform);
-    if (found) return found;
+  return workshop.once(digestOf('pull', source, platform, request.refresh ?? false), async () => {
+    for (const name of new Set(request.refresh ? [] : [source, formatReference(wanted)])) {
+      const found = await onPlatform(engine, await findImage(engine, name), platform);
+      if (found) return found;
+    }
     if (workshop.lookOnly) throw new Cold(request.name);
     return workshop.phase(`pull ${request.name}`, async (onStatus) => {
       const { pullImage } = await import('../engine/pull.ts');
-      const failure = await pullImage(engine, source, { platform, signal, onStatus }).then(() => '', messageOf);
+      const failure = await pullImage(engine, source, { platform, host, signal, onStatus }).then(() => '', messageOf);
       signal.throwIfAborted();
       const image = await findImage(engine, source);
-      if (!failure && image?.platform === platform) return image;
-      const isOtherPlatform =
-        (image && image.platform !== platform) ||
-        /no matching manifest|does not match the specified platform/.test(failure);
-      if (isOtherPlatform) throw wrongPlatform(request.name, platform, image?.platform);
-      throw new EnvironmentError('pull', `cannot pull ${source}: ${failure}`, {
+      const pulled = !failure && (await onPlatform(engine, image, platform));
+      if (pulled) return pulled;
+      if (failure ? OTHER_PLATFORM.test(failure) : image) throw wrongPlatform(request.name, platform, image?.platform);
+      throw new EnvironmentError('pull', `cannot pull ${source}: ${failure || 'the engine stopped before the end'}`, {
         fix: 'If it is private, run "docker login". If the registry is out of reach, choose a mirror with: contract setup',
       });
     });

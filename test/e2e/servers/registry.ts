@@ -1,0 +1,114 @@
+import { createHash } from 'node:crypto';
+import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
+import http from 'node:http';
+import os from 'node:os';
+import path from 'node:path';
+import { execa } from 'execa';
+import { followProgress, nameImage, removeImage } from '../../../src/engine/images.ts';
+import { baseImage } from '../../../src/provision/base.ts';
+import { withEngine } from '../../support/containers.ts';
+import { passOn } from './downloads.ts';
+import { awaitPort, freePort, listen } from './listen.ts';
+import { withWorkshop } from './workshop.ts';
+
+export const LOGIN = 'ada:open-sesame';
+const MANIFEST = 'application/vnd.docker.distribution.manifest.v2+json';
+
+export interface Registry {
+  /** host:port for anyone. It has our base image as `base:1`. */
+  open: string;
+  /** host:port of the same images, for LOGIN only. */
+  closed: string;
+  /** The paths that were asked of `open`. */
+  requests: string[];
+  /** Its answers to these paths end halfway. */
+  cut?: RegExp | undefined;
+  /** Publishes our base image with these changes to its configuration, and returns the digest. */
+  publish(name: string, changes?: { architecture?: string; config?: object }): Promise<string>;
+  /** Also removes from the engine all that was pulled from it. */
+  close(): Promise<void>;
+}
+
+/** Debian's docker-registry on loopback, where an engine needs no TLS. */
+export async function serveRegistry(): Promise<Registry> {
+  const folder = mkdtempSync(path.join(os.tmpdir(), 'contract-registry-'));
+  const [user, password] = LOGIN.split(':') as [string, string];
+  const { stdout: hash } = await execa('perl', ['-e', 'print crypt($ARGV[0], q($2b$04$) . q(.) x 22)', password]);
+  writeFileSync(path.join(folder, 'logins'), `${user}:${hash}\n`);
+  const [store, closed] = await Promise.all([
+    start(folder, undefined),
+    start(folder, { htpasswd: { realm: 'test', path: path.join(folder, 'logins') } }),
+  ]);
+  const front = await listen(
+    http.createServer((request, response) => {
+      registry.requests.push(`${request.url}`);
+      return passOn(`http://${store.address}${request.url}`, request, response, registry.cut);
+    }),
+  );
+  const registry: Registry = {
+    ...{ open: `127.0.0.1:${front.port}`, closed: closed.address, requests: [] },
+    publish: (name, changes) => publish(store.address, name, changes),
+    async close() {
+      front.close();
+      await Promise.all([store.stop(), closed.stop()]);
+      rmSync(folder, { recursive: true });
+      await forget([registry.open, registry.closed, store.address]);
+    },
+  };
+  await withWorkshop({}, async (workshop) => {
+    const { engine } = workshop;
+    await nameImage(engine, (await baseImage(workshop)).image.id, `${store.address}/base:1`);
+    const progress = await engine.docker
+      .getImage(`${store.address}/base`)
+      .push({ tag: '1', authconfig: { username: '', password: '', serveraddress: store.address } });
+    await followProgress(engine, progress, () => {});
+  });
+  return registry;
+}
+
+async function start(folder: string, auth: object | undefined) {
+  const port = await freePort();
+  const address = `127.0.0.1:${port}`;
+  const file = path.join(folder, `${port}.yml`);
+  const storage = { filesystem: { rootdirectory: path.join(folder, 'images') } };
+  writeFileSync(file, JSON.stringify({ version: '0.1', storage, auth, http: { addr: address } }));
+  const server = execa('docker-registry', ['serve', file], { stdio: 'ignore', reject: false });
+  await awaitPort(port);
+  return { address, stop: () => server.kill() && server };
+}
+
+/** Through the registry's own API, so that the engine has not seen the image before it pulls it. */
+async function publish(address: string, name: string, changes: object | undefined): Promise<string> {
+  const [repository, tag] = name.split(':');
+  const call = async (url: string, init?: RequestInit) => {
+    const answer = await fetch(new URL(url, `http://${address}/v2/${repository}/`), init);
+    if (!answer.ok) throw new Error(`${url}: ${await answer.text()}`);
+    return answer;
+  };
+  type Blob = { digest: string };
+  const manifest = (await (await call('/v2/base/manifests/1', { headers: { accept: MANIFEST } })).json()) as {
+    config: Blob;
+    layers: Blob[];
+  };
+  const original = await (await call(`/v2/base/blobs/${manifest.config.digest}`)).text();
+  const config = changes
+    ? JSON.stringify({ ...JSON.parse(original), ...changes, author: `${address}/${name}` })
+    : original;
+  const digest = `sha256:${createHash('sha256').update(config).digest('hex')}`;
+  for (const layer of manifest.layers) await call(`blobs/uploads/?from=base&mount=${layer.digest}`, { method: 'POST' });
+  const upload = (await call('blobs/uploads/', { method: 'POST' })).headers.get('location');
+  await call(`${upload}&digest=${digest}`, { method: 'PUT', body: config });
+  const body = JSON.stringify({ ...manifest, config: { ...manifest.config, digest, size: Buffer.byteLength(config) } });
+  const { headers } = await call(`manifests/${tag}`, { method: 'PUT', headers: { 'content-type': MANIFEST }, body });
+  return headers.get('docker-content-digest') as string;
+}
+
+function forget(addresses: string[]): Promise<void> {
+  return withEngine(async (engine) => {
+    const names = (await engine.docker.listImages()).flatMap(({ RepoTags, RepoDigests }) => [
+      ...(RepoTags ?? []),
+      ...(RepoDigests ?? []),
+    ]);
+    for (const name of names) if (addresses.includes(name.split('/')[0] as string)) await removeImage(engine, name);
+  });
+}

@@ -1,0 +1,68 @@
+import http from 'node:http';
+import { describe, expect, onTestFinished, test } from 'vitest';
+import { apiVersionFor, connectEngine } from '../../src/engine/engine.ts';
+import { findImage, onPlatform } from '../../src/engine/images.ts';
+import { listen } from '../e2e/servers/listen.ts';
+
+const ENGINE_29 = { Version: '29.0.4', ApiVersion: '1.52', MinAPIVersion: '1.44', Os: 'linux', Arch: 'arm64' };
+
+/** An engine of a kind that the tests' own machine does not have. Undefined is a 404. */
+async function connectTo(answer: (url: URL) => unknown) {
+  const { port, close } = await listen(
+    http.createServer((request, response) => {
+      const body = answer(new URL(`${request.url}`, 'http://engine'));
+      response.writeHead(body ? 200 : 404).end(JSON.stringify(body ?? {}));
+    }),
+  );
+  onTestFinished(close);
+  return connectAt(`tcp://127.0.0.1:${port}`);
+}
+
+function connectAt(DOCKER_HOST: string) {
+  return connectEngine({ platform: 'linux', home: '/home/ada', env: { DOCKER_HOST } });
+}
+
+test.each([
+  ['1.41', '1.12', 'v1.41'],
+  ['1.52', '1.44', 'v1.49'],
+  ['1.60', '1.55', 'v1.55'],
+])('an engine with API %s down to %s is spoken to in %s', (ApiVersion, MinAPIVersion, chosen) => {
+  expect(apiVersionFor({ ApiVersion, MinAPIVersion })).toBe(chosen);
+});
+
+describe('connecting', () => {
+  test('tells Podman from Docker', async () => {
+    expect(await connectTo(() => ENGINE_29)).toMatchObject({
+      description: 'Docker 29.0.4',
+      platform: 'linux/arm64',
+      isPodman: false,
+    });
+    const podman = { ...ENGINE_29, Version: '5.4.2', Components: [{ Name: 'Podman Engine' }] };
+    expect(await connectTo(() => podman)).toMatchObject({ description: 'Podman 5.4.2', isPodman: true });
+  });
+
+  test('refuses Windows containers', async () => {
+    await expect(connectTo(() => ({ ...ENGINE_29, Os: 'windows' }))).rejects.toMatchObject({
+      code: 'windows-containers',
+    });
+  });
+
+  test('refuses another kind of server, and another kind of address', async () => {
+    await expect(connectTo(() => ({ hello: 1 }))).rejects.toThrow('not a container engine');
+    await expect(connectAt('fd://')).rejects.toThrow(/fd:\/\/ \(DOCKER_HOST\).*expected an address/);
+  });
+});
+
+test('an image of several platforms is found for each that it has, though the engine shows its own', async () => {
+  const engine = await connectTo(({ pathname, searchParams }) => {
+    if (pathname === '/version') return ENGINE_29;
+    const { architecture } = JSON.parse(searchParams.get('platform') ?? '{ "architecture": "arm64" }');
+    const RepoDigests = ['other/redis@sha256:1', 'myredis@sha256:2', 'redis@sha256:3'];
+    const isKnown = pathname.startsWith('/v1.49/images/') && ['amd64', 'arm64'].includes(architecture);
+    return isKnown ? { Id: 'sha256:a', Os: 'linux', Architecture: architecture, RepoDigests } : undefined;
+  });
+  const image = await findImage(engine, 'redis:7');
+  expect(image).toMatchObject({ platform: 'linux/arm64', digest: 'sha256:3' });
+  expect(await onPlatform(engine, image, 'linux/amd64')).toMatchObject({ id: 'sha256:a', platform: 'linux/amd64' });
+  expect(await onPlatform(engine, image, 'linux/s390x')).toBeUndefined();
+});
