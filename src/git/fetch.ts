@@ -19,8 +19,9 @@ export async function openCommit(repository: string, revision: string, context: 
   const url = urlOf(repository);
   // With the URL in the key, knowing a commit's id is not enough to read it from the cache.
   const folder = path.resolve(context.cacheFolder, 'sources', `${digestOf(url)}-${revision}`);
+  const fetchIt = () => download(url, revision, folder, context);
   const stored = await storeTree(hidePasswords(url), context, async (store) => {
-    const tree = (await treeIn(folder, revision, context)) ?? (await download(url, revision, folder, context));
+    const tree = (await treeIn(folder, revision, context)) ?? (await (context.aroundDownload?.(fetchIt) ?? fetchIt()));
     createRepository(store.folder);
     borrowObjects(store, path.join(folder, 'objects'));
     store.lenders.add(folder);

@@ -12,7 +12,7 @@ import { locked } from './locked.ts';
 import { postgresImage } from './postgres.ts';
 import { pulledImage, pulledUnderOwnName } from './pulled.ts';
 import { installedImage } from './python.ts';
-import type { Workshop } from './workshop.ts';
+import { Cold, type Workshop } from './workshop.ts';
 import { workspaceImage } from './workspace.ts';
 
 /** Everything that a suite needs before a container can start. */
@@ -50,7 +50,9 @@ export async function provisionSuite(workshop: Workshop, plan: SuitePlan): Promi
 function sourceOf(workshop: Workshop, name: string, source: SourceConfig): Promise<OpenSource> {
   return workshop.once(`source ${name}`, async () => {
     const { openSource } = await import('../git/sources.ts');
-    const opened = await openSource(name, source, await workshop.snapshot, workshop);
+    const aroundDownload = (download: () => Promise<string>) =>
+      workshop.lookOnly ? Promise.reject(new Cold(name)) : workshop.phase(`fetch ${name}`, download);
+    const opened = await openSource(name, source, await workshop.snapshot, { ...workshop, aroundDownload });
     if (opened.kind === 'external') workshop.onClose(opened.snapshot.dispose);
     return opened;
   });

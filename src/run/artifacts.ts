@@ -8,11 +8,15 @@ import { PortableNames } from './portable-names.ts';
 const MAX_ARTIFACT_BYTES = 500_000_000;
 const MAX_ARTIFACTS = 10_000;
 const MAX_OUTCOME_BYTES = 1000;
-const RESULT_FILES = ['events.jsonl', 'junit.xml'];
+const MAX_EVENT_BYTES = 200_000_000;
+
+export const EVENTS = 'events.jsonl';
+export const JUNIT = 'junit.xml';
 
 export interface Received {
   /** The last entry, if it came. */
   outcome: string | undefined;
+  events?: Buffer;
   files: number;
   leftOut: number;
 }
@@ -30,21 +34,22 @@ export function receiveArtifacts(folder: string, roots: string[]): { tar: Writab
     let room = MAX_ARTIFACT_BYTES;
     for await (const entry of tar) {
       const { name, type, size = 0 } = entry.header;
-      const isResult = RESULT_FILES.includes(name);
       const content = Readable.from(entry);
+      const isFirst = type === 'file' && !taken.has(name) && taken.size < MAX_ARTIFACTS;
+      if (isFirst) taken.add(name);
       if (name === 'outcome.json' && size <= MAX_OUTCOME_BYTES) {
         received.outcome = await text(content);
-      } else if (
-        type === 'file' &&
-        !taken.has(name) &&
-        taken.size < MAX_ARTIFACTS &&
-        size <= (isResult ? MAX_ARTIFACT_BYTES : room)
-      ) {
-        taken.add(name);
+      } else if (isFirst && name === EVENTS && size <= MAX_EVENT_BYTES) {
+        // Not read back from the folder, which another run with the same --artifacts could have written.
+        received.events = Buffer.concat(await content.toArray());
+        await pipeline([received.events], createFile(folder, name));
+      } else if (isFirst && name !== EVENTS && size <= room) {
         received.files++;
-        room -= isResult ? 0 : size;
-        const segments = isResult ? [name] : ['files', ...names.of(shorten(name, roots))];
-        await pipeline(content, createFile(folder, ...segments));
+        room -= size;
+        await pipeline(
+          content,
+          createFile(folder, ...(name === JUNIT ? [name] : ['files', ...names.of(shorten(name, roots))])),
+        );
       } else {
         received.leftOut++;
         for await (const _skipped of content);

@@ -1,7 +1,4 @@
-import { closeSync, existsSync, openSync, readSync } from 'node:fs';
-import path from 'node:path';
 import type { Writable } from 'node:stream';
-import { StringDecoder } from 'node:string_decoder';
 import { spawn } from '../engine/exec.ts';
 import { EnvironmentError } from '../errors.ts';
 import { secondsOf } from '../host/units.ts';
@@ -11,7 +8,7 @@ import { judge } from '../policy/judge.ts';
 import type { Judgement, Problem, RunMode } from '../policy/types.ts';
 import type { SuitePlan } from '../project/plan.ts';
 import { RESULTS, SCRIPTS, SYSTEM_PYTHON } from '../provision/layout.ts';
-import { receiveArtifacts } from './artifacts.ts';
+import { EVENTS, JUNIT, receiveArtifacts } from './artifacts.ts';
 import type { Environment } from './environment.ts';
 import { createFile, tee } from './log-file.ts';
 
@@ -48,7 +45,7 @@ export async function preparePytest(
   const rules = { ...suite, name };
   const invocation = pytestInvocation({
     ...{ rules, paths: suite.paths, args: [...suite.args.map(fill), ...request.args], mode: request.mode },
-    ...{ eventsFile: `${RESULTS}/events.jsonl`, junitFile: `${RESULTS}/junit.xml` },
+    ...{ eventsFile: `${RESULTS}/${EVENTS}`, junitFile: `${RESULTS}/${JUNIT}` },
   });
   const seconds = secondsOf(suite.timeout);
   const order = JSON.stringify({ args: invocation.args, seconds, artifacts: suite.artifacts.map(fill) });
@@ -80,9 +77,9 @@ export async function preparePytest(
       throw new EnvironmentError('engine', `the suite's container failed before it could report (status ${status})`, {
         fix: status === 137 ? 'It was killed: the engine stopped, or ran out of memory.' : undefined,
       });
-    const { outcome: report = '', leftOut } = await received;
+    const { outcome: report = '', events, leftOut } = await received;
     const outcome: Outcome = JSON.parse(report);
-    const judgement = judge(rules, readEvents(path.join(folder, 'events.jsonl')), outcome.exitCode, request.mode);
+    const judgement = judge(rules, parseEvents(events), outcome.exitCode, request.mode);
     const kills = killsOf(outcome, judgement, request.plan);
     const verdict = kills.length > 0 ? 'failed' : judgement.verdict;
     return { ...judgement, verdict, problems: [...kills, ...judgement.problems], leftOut: leftOut + outcome.leftOut };
@@ -101,22 +98,11 @@ function killsOf({ timedOut, outOfMemory }: Outcome, { verdict }: Judgement, { s
   return [{ code: 'out-of-memory', message: 'a process of the suite ran out of memory and was killed', fix }];
 }
 
-/** A piece at a time, since a large suite's events would not fit our memory budget as one text. */
-function* readEvents(file: string): Generator<PytestEvent> {
-  if (!existsSync(file)) return;
-  const descriptor = openSync(file, 'r');
-  const piece = Buffer.alloc(2 ** 16);
-  const decoder = new StringDecoder();
-  let unfinished = '';
-  try {
-    for (let size = readSync(descriptor, piece); size > 0; size = readSync(descriptor, piece)) {
-      const lines = decoder.write(piece.subarray(0, size)).split('\n');
-      lines[0] = unfinished + lines[0];
-      unfinished = lines.pop() as string;
-      for (const line of lines) yield parseEvent(line);
-    }
-    if (unfinished) yield parseEvent(unfinished);
-  } finally {
-    closeSync(descriptor);
+/** One at a time, since a large suite's events would not all fit our memory budget as objects. */
+function* parseEvents(bytes: Buffer = Buffer.alloc(0)): Generator<PytestEvent> {
+  for (let start = 0; start < bytes.length; ) {
+    const end = bytes.indexOf('\n', start) + 1 || bytes.length;
+    yield parseEvent(bytes.toString('utf8', start, end).trimEnd());
+    start = end;
   }
 }
