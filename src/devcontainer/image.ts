@@ -1,10 +1,9 @@
 import path from 'node:path';
-import { PassThrough } from 'node:stream';
 import type { Image } from '../engine/images.ts';
 import { withoutCredentials } from '../host/secrets.ts';
 import type { SuitePlan } from '../project/plan.ts';
 import { bake } from '../provision/bake.ts';
-import { type Bench, onBench } from '../provision/bench.ts';
+import { copyFromImage } from '../provision/copy.ts';
 import { readScript, scriptsIn } from '../provision/scripts.ts';
 import type { Provisioned } from '../provision/suite.ts';
 import type { Workshop } from '../provision/workshop.ts';
@@ -46,7 +45,8 @@ export async function devImage(
       await bench.run(['install', '-D', '--mode=644', '/dev/stdin', `${DEV_SCRIPTS}/${name}`], {
         input: Buffer.from(text),
       });
-    if (postgres) await copyPostgres(workshop, postgres, bench);
+    if (postgres)
+      await copyFromImage(workshop, { from: postgres, paths: ['/opt/postgres', '/var/lib/postgresql/data'] }, bench);
     await bench.run(['bash', `${DEV_SCRIPTS}/adapt.sh`], { env: machine });
     return {};
   });
@@ -59,14 +59,4 @@ function ownSettings({ settings: { registry, apt, conda } }: Workshop, { base }:
     CONTRACT_BASE: base.origin,
     ...Object.fromEntries(mirrors.flatMap(([name, url]) => (url ? [[name, withoutCredentials(url)]] : []))),
   };
-}
-
-function copyPostgres(workshop: Workshop, from: Image, target: Bench): Promise<unknown> {
-  const tar = new PassThrough();
-  const pack = (source: Bench) =>
-    source.run(['tar', '--create', '--directory=/', 'opt/postgres', 'var/lib/postgresql/data'], { stdout: tar });
-  return Promise.all([
-    onBench(workshop, { title: 'copy PostgreSQL', from, downloads: 'none' }, () => {}, pack).finally(() => tar.end()),
-    target.run(['tar', '--extract', '--directory=/'], { input: tar }),
-  ]);
 }

@@ -1,11 +1,10 @@
-import { PassThrough } from 'node:stream';
 import type { Image } from '../engine/images.ts';
 import type { OpenSource } from '../git/sources.ts';
 import type { SuitePlan } from '../project/plan.ts';
 import type { BuildConfig, ImageService, PostgresService, SourceConfig } from '../project/schema.ts';
 import { bake } from './bake.ts';
 import { type Base, baseImage } from './base.ts';
-import { type Bench, onBench } from './bench.ts';
+import { copyFromImage } from './copy.ts';
 import { buildImage, goImage } from './go.ts';
 import { BUILDS, SOURCES, USER } from './layout.ts';
 import { locked } from './locked.ts';
@@ -93,27 +92,10 @@ async function withInputs(
   const recipe = { kind: 'suite', title: 'add sources and programs', from, scripts: [], inputs };
   return bake(workshop, { ...recipe, downloads: 'none' }, async (bench) => {
     for (const { name, snapshot } of external) await bench.checkOut(snapshot, `${SOURCES}/${name}`);
-    for (const [name, image] of programs) await copyProgram(workshop, name, image, bench);
+    for (const [name, image] of programs)
+      await copyFromImage(workshop, { from: image, paths: [`${BUILDS}/${name}`], user: USER }, bench);
     return {};
   });
-}
-
-function copyProgram(workshop: Workshop, name: string, from: Image, target: Bench): Promise<unknown> {
-  const spec = { title: `copy ${name}`, from, downloads: 'none' } as const;
-  return onBench(
-    workshop,
-    spec,
-    () => {},
-    (builder) => {
-      const tar = new PassThrough();
-      return Promise.all([
-        builder
-          .run(['tar', '--create', '--directory', BUILDS, name], { user: USER, stdout: tar })
-          .finally(() => tar.end()),
-        target.run(['tar', '--extract', '--directory', BUILDS], { user: USER, input: tar }),
-      ]);
-    },
-  );
 }
 
 async function mapValues<Value, Result>(
