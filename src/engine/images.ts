@@ -1,3 +1,4 @@
+import { once } from 'node:events';
 import type { Readable } from 'node:stream';
 import type { Container } from './container.ts';
 import { type Engine, hasStatus } from './engine.ts';
@@ -86,6 +87,8 @@ export async function importImage(
   signal: AbortSignal,
   platform = engine.platform,
 ): Promise<string> {
+  // A request goes out with its first byte, and whatever fronts the engine may drop a connection that idles until then.
+  await once(tar, 'readable', { signal });
   const progress = await engine.docker.importImage(tar, { platform, abortSignal: signal });
   const statuses = await followProgress(engine, progress, () => {});
   return statuses.at(-1) as string;

@@ -11,8 +11,12 @@ import { hintFor } from './hints.ts';
 import { downloadVariables } from './network.ts';
 import type { Workshop } from './workshop.ts';
 
-// When our end of the pipe closes, even by kill -9, this removes the folder $0 and ends all that mmdebstrap started.
-const TETHER = 'exec 3<&0; (cat <&3; rm -rf "$0"; kill -TERM 0) >/dev/null 2>&1 & exec "$@" </dev/null 3<&-';
+const TETHER = [
+  // When our end of the pipe closes, even by kill -9, this removes the folder $0 and ends all that mmdebstrap started.
+  'exec 3<&0; (cat <&3; rm -rf "$0"; kill -TERM 0) >/dev/null 2>&1 &',
+  // Its log needs a reader that outlives us, or it dies of a broken pipe before it has undone its mounts.
+  `exec "$@" </dev/null 3<&- 2> >(trap '' TERM; exec tee -p /dev/null >&2)`,
+].join('\n');
 // The mirror may hold a password, so only the shell's built-in commands see it: arguments show in the process list.
 // It gets a list of its own, and the image keeps Debian's sources.
 const USE_MIRROR = [
@@ -33,7 +37,7 @@ export async function bootstrapDebian(workshop: Workshop, log: (line: string) =>
     ...[FORGET_SETTINGS, 'trixie', '-'],
   ];
   const tail = new Tail(log);
-  const child = execa('sh', ['-c', TETHER, path.dirname(certificates), ...mmdebstrap], {
+  const child = execa('bash', ['-c', TETHER, path.dirname(certificates), ...mmdebstrap], {
     ...{ detached: true, buffer: false, reject: false, cwd: '/' },
     env: downloadVariables(settings),
   });

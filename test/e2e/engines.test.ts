@@ -1,11 +1,14 @@
+import { chmodSync, mkdtempSync, readdirSync, rmdirSync } from 'node:fs';
+import os from 'node:os';
 import path from 'node:path';
 import { execa } from 'execa';
 import { describe, expect, test } from 'vitest';
 import { contract, printed, runIn } from '../support/cli.ts';
-import { containersOf, expectNothingRunning } from '../support/containers.ts';
+import { containersOf, expectNothingRunning, withEngine } from '../support/containers.ts';
 import { configOf, createProject } from '../support/project.ts';
 import { temporaryFolder } from '../support/repository.ts';
 import { createAuthority } from './servers/authority.ts';
+import { serveFakeEngine } from './servers/fake-engine.ts';
 import { freePort } from './servers/listen.ts';
 import { serveOverSsh, serveOverTls } from './servers/remote-engine.ts';
 
@@ -62,6 +65,22 @@ test('an engine that only a Docker context names is used, with the certificates 
   const { exitCode, all } = await contract(['unit'], { cwd: root, env });
   expect(exitCode).toBe(3);
   expect(all).toContain(`${dead} (the Docker context "dead") does not answer`);
+});
+
+test('kill -9 during mmdebstrap leaves neither its folders nor its mounts', async () => {
+  // The real engine has the base image already.
+  const version = await withEngine(({ docker }) => docker.version());
+  const DOCKER_HOST = await serveFakeEngine(({ pathname }) => (pathname === '/version' ? version : undefined));
+  // Never removed with its content, which may be mounts.
+  const TMPDIR = mkdtempSync(path.join(os.tmpdir(), 'contract-bootstrap-'));
+  chmodSync(TMPDIR, 0o1777);
+  const env = { DOCKER_HOST, TMPDIR, CONTRACT_BASE: 'bootstrap', CONTRACT_HOME: temporaryFolder() };
+  const run = contract(['unit', '--verbose'], { cwd: createProject().root, env });
+  await printed(run, 'installing remaining packages');
+  expect(readdirSync(TMPDIR).join()).toContain('mmdebstrap');
+  run.kill('SIGKILL');
+  await expect.poll(() => readdirSync(TMPDIR), { timeout: 30_000 }).toEqual([]);
+  rmdirSync(TMPDIR);
 });
 
 describe('an engine that cannot be used is an error that names it, although another is running', () => {

@@ -120,6 +120,8 @@ test('mmdebstrap uses the mirror, and the base image does not remember it', asyn
     expect([...served]).toEqual(['apt']);
     for (const text of [secret, new URL(`${env.CONTRACT_APT}`).host])
       expect(await leaksInImage(workshop.engine, id, text)).toEqual([]);
+    // The same search finds Debian's own sources.
+    expect(await leaksInImage(workshop.engine, id, 'trixie-security')).toContain('/etc/apt/sources.list');
     await removeImage(workshop.engine, id);
   });
 });

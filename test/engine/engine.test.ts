@@ -1,22 +1,11 @@
-import http from 'node:http';
-import { describe, expect, onTestFinished, test } from 'vitest';
+import { describe, expect, test } from 'vitest';
 import { apiVersionFor, connectEngine } from '../../src/engine/engine.ts';
 import { findImage, onPlatform } from '../../src/engine/images.ts';
-import { listen } from '../e2e/servers/listen.ts';
+import { serveFakeEngine } from '../e2e/servers/fake-engine.ts';
 
 const ENGINE_29 = { Version: '29.0.4', ApiVersion: '1.52', MinAPIVersion: '1.44', Os: 'linux', Arch: 'arm64' };
 
-/** An engine of a kind that the tests' own machine does not have. Undefined is a 404. */
-async function connectTo(answer: (url: URL) => unknown) {
-  const { port, close } = await listen(
-    http.createServer((request, response) => {
-      const body = answer(new URL(`${request.url}`, 'http://engine'));
-      response.writeHead(body ? 200 : 404).end(JSON.stringify(body ?? {}));
-    }),
-  );
-  onTestFinished(close);
-  return connectAt(`tcp://127.0.0.1:${port}`);
-}
+const connectTo = (answer: (url: URL) => unknown) => serveFakeEngine(answer).then(connectAt);
 
 function connectAt(DOCKER_HOST: string) {
   return connectEngine({ platform: 'linux', home: '/home/ada', env: { DOCKER_HOST } });
