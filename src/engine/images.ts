@@ -19,14 +19,17 @@ export interface Image {
 
 export async function findImage(engine: Engine, name: string): Promise<Image | undefined> {
   try {
-    const { Id, Os, Architecture, RepoDigests, Config } = await engine.docker.getImage(name).inspect();
+    const { Id, Os, Architecture, RepoTags, RepoDigests, Config } = await engine.docker.getImage(name).inspect();
+    const isAsked = (known: string) => isSameRepository(parseReference(name), parseReference(known));
+    const digested = RepoDigests?.find(isAsked);
+    // Podman answers for redis:7 with any image whose name ends so, such as someone/else/redis:7.
+    if (engine.isPodman && !Id.includes(name) && !digested && !RepoTags?.some(isAsked)) return undefined;
     const ports = Object.keys(Config?.ExposedPorts ?? {}).filter((port) => !port.endsWith('/udp'));
     return {
       id: Id,
       name,
       platform: `${Os}/${Architecture}`,
-      digest: (RepoDigests ?? []).map(parseReference).find((known) => isSameRepository(parseReference(name), known))
-        ?.version,
+      digest: digested && parseReference(digested).version,
       ports: ports.map((port) => Number.parseInt(port, 10)),
       healthCheck: commandOf((Config as { Healthcheck?: { Test?: string[] } })?.Healthcheck?.Test),
       facts: factsOf(Config?.Labels),

@@ -1,7 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import { readFileSync } from 'node:fs';
 import { afterAll, beforeAll, describe, expect, onTestFinished, test } from 'vitest';
-import { findImage, removeImage } from '../../src/engine/images.ts';
+import { removeImage } from '../../src/engine/images.ts';
 import { baseImage, DEBIAN_IMAGE } from '../../src/provision/base.ts';
 import { contract, runIn } from '../support/cli.ts';
 import { withEngine } from '../support/containers.ts';
@@ -137,21 +137,24 @@ describe('the base image', () => {
     expect(await expectError(root, 'pull', { CONTRACT_BASE: `${registry.open}/absent:1` })).toContain('absent:1');
   });
 
-  const baseThrough = (mirror: string) =>
-    withWorkshop({ CONTRACT_BASE: undefined, CONTRACT_REGISTRY: mirror }, baseImage);
+  // Locked to a digest, so that a Debian image which the engine already has cannot stand in.
+  const baseThrough = (mirror: string, digest: string) =>
+    withWorkshop({ CONTRACT_BASE: undefined, CONTRACT_REGISTRY: mirror }, (workshop) =>
+      baseImage({ ...workshop, lock: { conda: {}, go: {}, images: { [DEBIAN_IMAGE]: digest } } }),
+    );
 
   test('comes from the mirror', async () => {
     const mirror = `${registry.open}/full`;
-    await registry.publish(`full/library/${DEBIAN_IMAGE}`);
-    expect((await baseThrough(mirror)).origin).toBe(DEBIAN_IMAGE);
-    expect(await withEngine((engine) => findImage(engine, `${mirror}/library/${DEBIAN_IMAGE}`))).toBeDefined();
+    const digest = await registry.publish(`full/library/${DEBIAN_IMAGE}`, {});
+    const name = `${mirror}/library/debian@${digest}`;
+    expect(await baseThrough(mirror, digest)).toMatchObject({ origin: DEBIAN_IMAGE, image: { name } });
   });
 
   test('comes from mmdebstrap when the pull fails, and no later run waits for that pull', async () => {
-    const mirror = `${registry.open}/empty`;
-    expect((await baseThrough(mirror)).origin).toBe('bootstrap');
-    expect(registry.requests.splice(0)).toContain('/v2/empty/library/debian/manifests/trixie-slim');
-    expect((await baseThrough(mirror)).origin).toBe('bootstrap');
+    const [mirror, digest] = [`${registry.open}/empty`, `sha256:${'0'.repeat(64)}`];
+    expect((await baseThrough(mirror, digest)).origin).toBe('bootstrap');
+    expect(registry.requests.splice(0)).toContain(`/v2/empty/library/debian/manifests/${digest}`);
+    expect((await baseThrough(mirror, digest)).origin).toBe('bootstrap');
     expect(registry.requests).toEqual([]);
   });
 });

@@ -42,6 +42,15 @@ describe('connecting', () => {
   });
 });
 
+test("Podman's guess at a short name is not taken for the image", async () => {
+  const image = { Id: 'sha256:a', RepoTags: ['images.example/someone/redis:7'] };
+  const podman = { ...ENGINE_29, Components: [{ Name: 'Podman Engine' }] };
+  const engine = await connectTo(({ pathname }) => (pathname === '/version' ? podman : image));
+  expect(await findImage(engine, 'redis:7')).toBeUndefined();
+  for (const name of [image.Id, ...image.RepoTags])
+    expect(await findImage(engine, name)).toMatchObject({ id: image.Id });
+});
+
 test('an image of several platforms is found for each that it has, though the engine shows its own', async () => {
   const engine = await connectTo(({ pathname, searchParams }) => {
     if (pathname === '/version') return ENGINE_29;

@@ -12,7 +12,7 @@ import { awaitPort, freePort, listen } from './listen.ts';
 import { withWorkshop } from './workshop.ts';
 
 export const LOGIN = 'ada:open-sesame';
-const MANIFEST = 'application/vnd.docker.distribution.manifest.v2+json';
+const MANIFESTS = 'application/vnd.docker.distribution.manifest.v2+json, application/vnd.oci.image.manifest.v1+json';
 
 export interface Registry {
   /** host:port for anyone. It has our base image as `base:1`. */
@@ -86,7 +86,8 @@ async function publish(address: string, name: string, changes: object | undefine
     return answer;
   };
   type Blob = { digest: string };
-  const manifest = (await (await call('/v2/base/manifests/1', { headers: { accept: MANIFEST } })).json()) as {
+  const base = await call('/v2/base/manifests/1', { headers: { accept: MANIFESTS } });
+  const manifest = (await base.json()) as {
     config: Blob;
     layers: Blob[];
   };
@@ -99,7 +100,11 @@ async function publish(address: string, name: string, changes: object | undefine
   const upload = (await call('blobs/uploads/', { method: 'POST' })).headers.get('location');
   await call(`${upload}&digest=${digest}`, { method: 'PUT', body: config });
   const body = JSON.stringify({ ...manifest, config: { ...manifest.config, digest, size: Buffer.byteLength(config) } });
-  const { headers } = await call(`manifests/${tag}`, { method: 'PUT', headers: { 'content-type': MANIFEST }, body });
+  const { headers } = await call(`manifests/${tag}`, {
+    method: 'PUT',
+    headers: { 'content-type': `${base.headers.get('content-type')}` },
+    body,
+  });
   return headers.get('docker-content-digest') as string;
 }
 
