@@ -1,21 +1,25 @@
 """Starts pytest in two steps: its slow imports at once, and the run when a line arrives on standard input."""
 
 import contextlib
+import gc
 import importlib
 import os
 import runpy
 import sys
 
+WORKSPACE = "/workspace/"
 
-def main(when: str, *args: str) -> None:
+
+def main(when: str, folder: str, *args: str) -> None:
     if when == "--wait":
         import_pytest()
         if not sys.stdin.readline():
             sys.exit(1)
         os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
-        # The checkout may have changed while we waited, so nothing imported from it can be kept.
-        if any(file.startswith("/workspace/") for file in imported_files()):
-            os.execv(sys.executable, [sys.executable, __file__, "--now", *args])
+        # The checkout changed while we waited, so a start that it could have altered is made again.
+        if not os.path.samefile(".", folder) or depends_on_checkout():
+            os.chdir(folder)
+            os.execv(sys.executable, [sys.executable, __file__, "--now", folder, *args])
         sys.path_importer_cache.clear()
         importlib.invalidate_caches()
 
@@ -29,15 +33,25 @@ def main(when: str, *args: str) -> None:
 
 
 def import_pytest() -> None:
+    gc.disable()
     # Whatever fails here fails again, with its message, in the run.
     with contextlib.suppress(Exception):
         importlib.import_module("pytest")
         for name in importlib.import_module("_pytest.config").default_plugins:
             importlib.import_module(f"_pytest.{name}")
+    # These objects last to the end, so no collection needs to visit them.
+    gc.freeze()
+    gc.enable()
 
 
-def imported_files() -> list:
-    return [str(getattr(module, "__dict__", {}).get("__file__")) for module in list(sys.modules.values())]
+def depends_on_checkout() -> bool:
+    """Whether a module came from the checkout, or would come from there now."""
+    files = (getattr(module, "__dict__", {}).get("__file__") for module in list(sys.modules.values()))
+    if any(str(file).startswith(WORKSPACE) for file in files):
+        return True
+    folders = [path for path in sys.path if f"{path}/".startswith(WORKSPACE) and os.path.isdir(path)]
+    names = {name.removesuffix(".py") for path in folders for name in os.listdir(path)}
+    return not names.isdisjoint({*sys.modules, "sitecustomize", "usercustomize"})
 
 
 if __name__ == "__main__":

@@ -12,20 +12,22 @@ import subprocess
 import sys
 import time
 
-import collect
-
 RESULTS = "/out"
 GRACE_SECONDS = 5
 OOM_COUNTERS = ["/sys/fs/cgroup/memory.events", "/sys/fs/cgroup/memory/memory.oom_control"]
 
 
 def main(request: dict) -> None:
-    command = ["/opt/venv/bin/python", "/opt/contract/pytest/contractbox_launch.py", "--wait", *request["args"]]
-    pytest = subprocess.Popen(
-        command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, start_new_session=True
-    )
+    cwd = request["cwd"]
+    command = ["/opt/venv/bin/python", "/opt/contract/pytest/contractbox_launch.py", "--wait", cwd, *request["args"]]
+    streams = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "stderr": subprocess.STDOUT}
+    pytest = subprocess.Popen(command, **streams, cwd=cwd if os.path.isdir(cwd) else "/", start_new_session=True)
+    # Only now, so that pytest does not wait for it.
+    import collect
+
     if not sys.stdin.readline():
         return
+    os.chdir(cwd)
     with contextlib.suppress(BrokenPipeError):
         os.write(pytest.stdin.fileno(), b"\n")
 

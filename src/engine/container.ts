@@ -5,10 +5,11 @@ import type { ContainerRuntimeClient, WaitStrategy } from 'testcontainers';
 import { DockerContainerClient } from 'testcontainers/build/container-runtime/clients/container/docker-container-client.js';
 import { GenericContainer } from 'testcontainers/build/generic-container/generic-container.js';
 import { AbstractWaitStrategy } from 'testcontainers/build/wait-strategies/wait-strategy.js';
+import { ownedName } from '../host/owner.ts';
 import type { Engine } from './engine.ts';
 import { splitFrames } from './frames.ts';
 import { revealLogins } from './hidden-logins.ts';
-import { LABEL, ownedName } from './owner.ts';
+import { LABEL, NAME_PREFIX } from './marks.ts';
 
 revealLogins();
 
@@ -110,7 +111,7 @@ class TetheredContainer extends GenericContainer {
     super(image);
     this.#engine = engine;
     this.#log = log;
-    this.createOpts = { ...options, Image: image, platform, name: ownedName(), Labels: { [LABEL]: '' } };
+    this.createOpts = { ...options, Image: image, platform, name: ownedName(NAME_PREFIX), Labels: { [LABEL]: '' } };
     // We read the output as it comes, so the engine need not store it.
     const LogConfig = { Type: 'none', Config: {} };
     this.hostConfig = { ...HostConfig, AutoRemove: true, ShmSize: SHARED_MEMORY_BYTES, LogConfig };

@@ -33,6 +33,8 @@ export interface Terminal extends RunningCommand {
 
 // Each frame costs the container a process, so small pieces are gathered.
 const FRAME_BYTES = 2 ** 20;
+// The engine holds back the first key of its detach sequence, and by default that is the shell's Ctrl-P.
+const UNLIKELY_KEYS = 'ctrl-^,ctrl-],ctrl-^';
 
 export async function exec(container: Docker.Container, command: string[], options: ExecOptions): Promise<number> {
   const { input } = options;
@@ -53,14 +55,14 @@ export function spawn(container: Docker.Container, command: string[], options: E
 }
 
 export function openTerminal(container: Docker.Container, command: string[], options: ExecOptions): Promise<Terminal> {
-  return open(container, command, options, { AttachStdin: true, Tty: true });
+  return open(container, command, options, { AttachStdin: true, Tty: true, DetachKeys: UNLIKELY_KEYS });
 }
 
 async function open(
   container: Docker.Container,
   command: string[],
   { env = {}, user, cwd, signal, stdout, stderr = stdout }: ExecOptions,
-  streams: { AttachStdin: boolean; Tty?: boolean },
+  streams: { AttachStdin: boolean; Tty?: boolean; DetachKeys?: string },
 ): Promise<Terminal> {
   signal.throwIfAborted();
   const Env = Object.entries(env).map(([name, value]) => `${name}=${value}`);

@@ -1,5 +1,5 @@
 import { unescape as decodePercents } from 'node:querystring';
-import { LABEL } from './owner.ts';
+import { LABEL } from './marks.ts';
 
 const PREFIX = `${LABEL}.`;
 

@@ -1,7 +1,7 @@
 import type { Engine } from './engine.ts';
 import { factsOf } from './facts.ts';
 import { removeImage } from './images.ts';
-import { LABEL } from './owner.ts';
+import { LABEL } from './marks.ts';
 
 export interface StoredImage {
   id: string;

@@ -1,6 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
+import { ownerHasEnded } from '../host/owner.ts';
 import type { Engine } from './engine.ts';
-import { LABEL, ownerHasEnded } from './owner.ts';
+import { LABEL, NAME_PREFIX } from './marks.ts';
 import { removeVolume } from './volumes.ts';
 
 const ABANDONED_AFTER_SECONDS = 600;
@@ -12,12 +13,14 @@ export async function sweep(engine: Engine): Promise<void> {
     engine.docker.listVolumes({ filters: { label: [LABEL] } }),
   ]);
   const abandoned = containers.filter(({ Names: [name = ''], Created }) => {
-    const isOld = name.startsWith('/cbox-') && Date.now() / 1000 - Created > ABANDONED_AFTER_SECONDS;
-    return ownerHasEnded(name) || isOld;
+    const isOld = name.startsWith(`/${NAME_PREFIX}-`) && Date.now() / 1000 - Created > ABANDONED_AFTER_SECONDS;
+    return ownerHasEnded(name.slice(1), NAME_PREFIX) || isOld;
   });
   await Promise.all([
     ...abandoned.map(({ Id }) => removeContainer(engine, Id)),
-    ...(Volumes ?? []).filter(({ Name }) => ownerHasEnded(Name)).map(({ Name }) => removeScratchVolume(engine, Name)),
+    ...(Volumes ?? [])
+      .filter(({ Name }) => ownerHasEnded(Name, NAME_PREFIX))
+      .map(({ Name }) => removeScratchVolume(engine, Name)),
   ]);
 }
 

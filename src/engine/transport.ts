@@ -3,11 +3,16 @@ import http from 'node:http';
 import net from 'node:net';
 import path from 'node:path';
 import type { Duplex } from 'node:stream';
+import { inspect } from 'node:util';
 import type { Endpoint } from './endpoint.ts';
 
 /** An HTTP agent whose connections lead to the engine, whatever kind of address it has. */
 export async function createAgent(endpoint: Endpoint): Promise<http.Agent> {
-  return Object.assign(new http.Agent({ keepAlive: true }), { createConnection: await connector(endpoint) });
+  return Object.assign(new http.Agent({ keepAlive: true }), {
+    createConnection: await connector(endpoint),
+    // dockerode formats the agent for its debug log on every request, with every socket in it.
+    [inspect.custom]: () => 'Agent',
+  });
 }
 
 export function socketPathOf({ url }: Endpoint): string | undefined {

@@ -1,25 +1,26 @@
-import { randomBytes } from 'node:crypto';
 import { existsSync, utimesSync } from 'node:fs';
 import { readdir, rename, rm, stat } from 'node:fs/promises';
-import os from 'node:os';
 import path from 'node:path';
 import { hasCode } from '../errors.ts';
-import { digestOf } from '../host/digest.ts';
+import { ownedName, ownerHasEnded } from '../host/owner.ts';
 
-/** A process id means something only on its own machine, and a dev container may share this cache. */
-const MACHINE = digestOf(os.hostname()).slice(0, 6);
+const SCRATCH_PREFIX = 'work';
 const ABANDONED_AFTER_MS = 24 * 3600 * 1000;
 
 /** A new name for a folder that lives no longer than this process. */
 export function scratchPath(parent: string): string {
-  return path.join(parent, `work-${MACHINE}-${process.pid}-${randomBytes(4).toString('hex')}`);
+  return path.join(parent, ownedName(SCRATCH_PREFIX));
+}
+
+/** Whether a running process may be working in this folder. */
+export function isScratchInUse(name: string): boolean {
+  return name.startsWith(SCRATCH_PREFIX) && !ownerHasEnded(name, SCRATCH_PREFIX);
 }
 
 /** Removes the scratch folders of processes that were killed. */
 export async function sweepScratch(parent: string): Promise<void> {
-  for (const folder of await listFolders(parent, 'work-')) {
-    const [, machine, pid] = path.basename(folder).split('-');
-    const isDead = machine === MACHINE && !isRunning(Number(pid));
+  for (const folder of await listFolders(parent, SCRATCH_PREFIX)) {
+    const isDead = ownerHasEnded(path.basename(folder), SCRATCH_PREFIX);
     if (isDead || Date.now() - (await lastUse(folder)) > ABANDONED_AFTER_MS) await removeFolder(folder);
   }
 }
@@ -65,12 +66,4 @@ async function listFolders(parent: string, prefix: string): Promise<string[]> {
 
 async function lastUse(folder: string): Promise<number> {
   return (await stat(folder).catch(() => undefined))?.mtimeMs ?? Date.now();
-}
-
-function isRunning(pid: number): boolean {
-  try {
-    return process.kill(pid, 0);
-  } catch (error) {
-    return hasCode(error, 'EPERM');
-  }
 }

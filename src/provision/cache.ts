@@ -5,6 +5,7 @@ import type { Engine } from '../engine/engine.ts';
 import { removeImage } from '../engine/images.ts';
 import { imagesInUse, listOwnImages, listOwnVolumes } from '../engine/inventory.ts';
 import { removeVolume } from '../engine/volumes.ts';
+import { isScratchInUse } from '../git/cache.ts';
 import { bytesOf } from '../host/units.ts';
 import { CACHE_VOLUME_PREFIX } from './bench.ts';
 import { type CacheItem, chooseEvictions } from './eviction.ts';
@@ -64,7 +65,7 @@ async function listFolders(parent: string, kind: CacheItem['kind']): Promise<Cac
     const folder = path.join(parent, name);
     // Runs make and remove folders here while we look.
     const item = await measure(folder).catch(() => undefined);
-    if (item) items.push({ kind, id: folder, name: folder, ...item, inUse: name.startsWith('work-') });
+    if (item) items.push({ kind, id: folder, name: folder, ...item, inUse: isScratchInUse(name) });
   }
   return items;
 }

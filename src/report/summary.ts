@@ -15,7 +15,7 @@ const MARKS: Record<Verdict, [mark: string, colour: 'green' | 'red' | 'yellow']>
 
 /** The verdict as a person reads it: what went wrong first, and the result on the last line. */
 export function formatSummary(receipt: Receipt, useColour: boolean): string {
-  const { suites, project } = receipt;
+  const { suites } = receipt;
   const paint = (verdict: Verdict, text: string) => {
     const [mark, colour] = MARKS[verdict];
     return useColour ? styleText(colour, `${mark} ${text}`, { validateStream: false }) : `${mark} ${text}`;
@@ -27,7 +27,6 @@ export function formatSummary(receipt: Receipt, useColour: boolean): string {
     describeObligations(suite),
     formatSeconds(suite.seconds),
   ]);
-  const subject = suites.length === 1 ? suites[0]?.label : `${suites.length} suites`;
   const differences = new Set(suites.flatMap((suite) => suite.differences));
   const shown = new Set<string>();
   return [
@@ -37,12 +36,7 @@ export function formatSummary(receipt: Receipt, useColour: boolean): string {
     ...(suites.length === 1 ? [`  Time: ${describePhases(suites[0] as SuiteResult)}`] : []),
     ...[...differences].map((difference) => printable(`  Unlike CI: ${difference}`)),
     `  Artifacts: ${receipt.artifacts}`,
-    paint(
-      receipt.verdict,
-      printable(
-        `${subject} ${receipt.verdict === 'error' ? 'ended in an error' : receipt.verdict} in ${project.name} (${project.directory})`,
-      ),
-    ),
+    paint(receipt.verdict, printable(describeResult(receipt))),
     '',
   ].join('\n');
 }
@@ -115,4 +109,11 @@ function describeSuite(suite: SuiteResult, shown: Set<string>): string[] {
 
 function describePhases({ phases }: SuiteResult): string {
   return phases.map(({ title, seconds }) => `${title} ${formatSeconds(seconds)}`).join(', ');
+}
+
+function describeResult({ suites, verdict, project }: Receipt): string {
+  const count = suites.filter((suite) => suite.verdict === verdict).length;
+  const several = count === suites.length ? `${count} suites` : `${count} of ${suites.length} suites`;
+  const subject = suites.length === 1 ? suites[0]?.label : several;
+  return `${subject} ${verdict === 'error' ? 'ended in an error' : verdict} in ${project.name} (${project.directory})`;
 }

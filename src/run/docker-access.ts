@@ -1,9 +1,10 @@
 import type { LeaderSpec } from '../engine/container.ts';
 import { describeMachine } from '../engine/machine.ts';
-import { ownedName } from '../engine/owner.ts';
+import { NAME_PREFIX } from '../engine/marks.ts';
 import { removeScratchVolume } from '../engine/sweep.ts';
 import { ensureVolume } from '../engine/volumes.ts';
-import { USER } from '../provision/layout.ts';
+import { ownedName } from '../host/owner.ts';
+import { SCRIPTS } from '../provision/layout.ts';
 import type { Workshop } from '../provision/workshop.ts';
 
 const SOCKET = '/var/run/docker.sock';
@@ -12,21 +13,26 @@ export interface DockerAccess extends Pick<LeaderSpec, 'mounts' | 'farewell'> {
   /** A folder that the tests and the engine know by the same path, so that tests can bind-mount what is in it. */
   scratch: string;
   /** Run as root before the tests. */
-  prepare: string[];
+  prepare(imageId: string): string[];
   remove(): Promise<void>;
 }
 
 export async function openDockerAccess({ engine, host }: Workshop): Promise<DockerAccess> {
-  const volume = ownedName();
+  const volume = ownedName(NAME_PREFIX);
   const [scratch, machine] = await Promise.all([ensureVolume(engine, volume), describeMachine(engine, host.platform)]);
-  const joinGroup = `echo "engine:x:$(stat -c %g ${SOCKET}):${USER}" >>/etc/group`;
   // A bind mount of a folder inside the volume does not count as using it, so each container's mounts are searched.
   const mountingIt = `docker ps -a --no-trunc --format '{{.ID}} {{.Mounts}}' | grep -F '${volume}/' | cut -d' ' -f1`;
   return {
     scratch,
     mounts: { [scratch]: volume, [SOCKET]: machine.socketPath },
     farewell: `${mountingIt} | xargs -r docker rm --force --volumes`,
-    prepare: ['sh', '-ec', `chown ${USER}: "$0"; ${joinGroup}`, scratch],
+    // Podman 4.3 reports success for every `docker run --rm`.
+    prepare: (imageId) => [
+      '/bin/sh',
+      `${SCRIPTS}/run/engine-access.sh`,
+      scratch,
+      ...(engine.isPodman ? [imageId] : []),
+    ],
     remove: () => removeScratchVolume(engine, volume),
   };
 }

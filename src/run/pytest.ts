@@ -48,7 +48,12 @@ export async function preparePytest(
     ...{ eventsFile: `${RESULTS}/${EVENTS}`, junitFile: `${RESULTS}/${JUNIT}` },
   });
   const seconds = secondsOf(suite.timeout);
-  const order = JSON.stringify({ args: invocation.args, seconds, artifacts: suite.artifacts.map(fill) });
+  const order = JSON.stringify({
+    cwd: command.cwd,
+    args: invocation.args,
+    seconds,
+    artifacts: suite.artifacts.map(fill),
+  });
   const log = createFile(folder, 'output.log');
   command.signal.addEventListener('abort', () => log.destroy());
   const { tar, received } = receiveArtifacts(folder, [environment.scratch, command.cwd]);
@@ -58,6 +63,8 @@ export async function preparePytest(
     [SYSTEM_PYTHON, '-E', '-S', `${SCRIPTS}/run/supervise.py`, order],
     {
       ...command,
+      // The suite's folder may come only with the checkout.
+      cwd: '/',
       env: { ...command.env, ...invocation.env },
       stdout: tee(log, request.output),
       stderr: tar,

@@ -15,6 +15,7 @@ import { explain } from './explain.ts';
 import type { RunOptions } from './options.ts';
 import { differencesOf, provenanceOf, reproduceCommand } from './provenance.ts';
 import { type PytestResult, preparePytest } from './pytest.ts';
+import { guessRunner, type Runner } from './runner.ts';
 import type { Session } from './session.ts';
 import { secondsSince, sweepInBackground, workshopOf } from './workshop.ts';
 
@@ -42,10 +43,8 @@ export interface Stage {
   runTests(): Promise<PytestResult>;
 }
 
-type OpenStage = (workshop: Workshop, provisioned: Provisioned) => Promise<Stage>;
-
 /** Never throws: a failure of any kind is the suite's result, so that it does not stop other suites. */
-export async function runSuite(session: Session, job: SuiteJob, open?: OpenStage): Promise<SuiteResult> {
+export async function runSuite(session: Session, job: SuiteJob, open?: () => Promise<Stage>): Promise<SuiteResult> {
   const { plan, options } = job;
   const result = emptyResult(session, job);
   const start = performance.now();
@@ -55,12 +54,14 @@ export async function runSuite(session: Session, job: SuiteJob, open?: OpenStage
   };
   let stage: Stage | undefined;
   try {
+    await requireDockerConsent(session, plan);
+    const guess = open ? undefined : guessRunner(await workshopOf(session), plan);
     const [workshop, provisioned] = await timed('provision', () => provisionFor(session, plan));
     Object.assign(result, provenanceOf(provisioned), {
       differences: await differencesOf(session, workshop, plan, options),
     });
     session.emit({ type: 'suite-start', label: plan.label, live: Boolean(job.output) });
-    stage = await timed('start', () => open?.(workshop, provisioned) ?? openStage(workshop, provisioned, job));
+    stage = await timed('start', async () => open?.() ?? openStage(workshop, provisioned, job, await guess));
     const testing = timed('tests', stage.runTests);
     sweepInBackground(session, workshop);
     const [{ leftOut, ...judgement }, drift] = await Promise.all([testing, describeDrift(session, plan)]);
@@ -103,15 +104,18 @@ export async function provisionFor(session: Session, plan: SuitePlan): Promise<[
   return [workshop, provisioned];
 }
 
-/** Python starts while the services do, unless setup commands could still change what it imports. */
-export async function openStage(workshop: Workshop, provisioned: Provisioned, job: SuiteJob): Promise<Stage> {
+/** Python starts while the checkout and the services do, unless setup commands could still change what it imports. */
+export async function openStage(
+  workshop: Workshop,
+  provisioned: Provisioned,
+  job: SuiteJob,
+  guess?: Runner,
+): Promise<Stage> {
   const { plan, options, mode, folder, output } = job;
-  const environment = await createEnvironment(workshop, { plan, provisioned, folder, env: options.env });
+  const environment = await createEnvironment(workshop, { plan, provisioned, folder, env: options.env, guess });
   const prepare = () => preparePytest(environment, { plan, args: options.pytestArgs ?? [], mode, output });
-  const [prepared] = await Promise.all([
-    plan.suite.setup.length === 0 ? prepare() : undefined,
-    environment.servicesReady,
-  ]).catch(async (error: unknown) => {
+  const preparing = plan.suite.setup.length === 0 ? prepare() : undefined;
+  const [prepared] = await Promise.all([preparing, environment.ready]).catch(async (error: unknown) => {
     await environment.stop();
     throw error;
   });
@@ -137,14 +141,12 @@ function describeDrift(session: Session, { name, suite }: SuitePlan): Promise<st
 
 function emptyResult(session: Session, { plan, options, folder }: SuiteJob): SuiteResult {
   return {
-    ...{
-      name: plan.name,
-      label: plan.label,
-      python: plan.python.version,
-      verdict: 'error',
-      exitCode: 3,
-      artifacts: folder,
-    },
+    name: plan.name,
+    label: plan.label,
+    python: plan.python.version,
+    verdict: 'error',
+    exitCode: 3,
+    artifacts: folder,
     ...{ cases: [], obligations: [], allowedSkips: [], problems: [], differences: [], drift: [], artifactsLeftOut: 0 },
     ...{ phases: [], seconds: 0, reproduce: reproduceCommand(session, plan, options) },
   };

@@ -34,6 +34,7 @@ test('the worst suite decides, and no suite at all is not green', () => {
   const failed = { verdict: 'failed', exitCode: 1 } as const;
   expect(overallOf([suiteOf({}), failed])).toEqual(failed);
   expect(overallOf([failed, { verdict: 'error', exitCode: 2 }])).toEqual({ verdict: 'error', exitCode: 2 });
+  expect(formatSummary(receiptOf(suiteOf({}), suiteOf(failed)), false)).toContain('1 of 2 suites failed in shop');
   expect(overallOf([]).verdict).toBe('error');
 });
 
