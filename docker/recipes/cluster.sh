@@ -16,7 +16,7 @@ if [ -n "${DB_PASSWORD:-}" ]; then
   printf '%s\n' "$DB_PASSWORD" >/tmp/password
   login=(--auth-local=trust --auth-host=scram-sha-256 --pwfile=/tmp/password)
 fi
-# Small log segments: the first write of each run copies one out of the image.
+# Small log segments: each run copies the cluster.
 initdb --username="$DB_USER" "${login[@]}" --locale=en_US.utf8 --encoding=UTF8 --wal-segsize=1 --no-sync
 rm -f /tmp/password
 cat >>"$PGDATA/postgresql.conf" <<CONF

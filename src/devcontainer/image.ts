@@ -4,6 +4,7 @@ import { withoutCredentials } from '../host/secrets.ts';
 import type { SuitePlan } from '../project/plan.ts';
 import { bake } from '../provision/bake.ts';
 import { copyFromImage } from '../provision/copy.ts';
+import { POSTGRES_FOLDERS } from '../provision/postgres.ts';
 import { readScript, scriptsIn } from '../provision/scripts.ts';
 import type { Provisioned } from '../provision/suite.ts';
 import type { Workshop } from '../provision/workshop.ts';
@@ -45,8 +46,7 @@ export async function devImage(
       await bench.run(['install', '-D', '--mode=644', '/dev/stdin', `${DEV_SCRIPTS}/${name}`], {
         input: Buffer.from(text),
       });
-    if (postgres)
-      await copyFromImage(workshop, { from: postgres, paths: ['/opt/postgres', '/var/lib/postgresql/data'] }, bench);
+    if (postgres) await copyFromImage(workshop, { from: postgres, paths: POSTGRES_FOLDERS }, bench);
     await bench.run(['bash', `${DEV_SCRIPTS}/adapt.sh`], { env: machine });
     return {};
   });

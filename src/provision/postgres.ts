@@ -6,7 +6,13 @@ import { condaImage } from './toolchains.ts';
 import type { Workshop } from './workshop.ts';
 
 export const POSTGRES_USER = 'postgres';
-export const POSTGRES_COMMAND = ['/opt/postgres/bin/postgres', '-D', '/var/lib/postgresql/data'];
+const SERVER = '/opt/postgres/bin/postgres';
+const CLUSTER = '/var/lib/postgresql/data';
+
+export const POSTGRES_FOLDERS = ['/opt/postgres', CLUSTER];
+export const POSTGRES_COMMAND = [SERVER, '-D', CLUSTER];
+/** For one run. The engine would copy each file out of the image on first use, and wait for the disk each time. */
+export const THROWAWAY_POSTGRES_COMMAND = ['sh', '-c', `cp -a ${CLUSTER} /tmp/data && exec ${SERVER} -D /tmp/data`];
 export const POSTGRES_READY = 'database system is ready to accept connections';
 
 /** The extensions that do not come with the server, and their conda packages. */

@@ -9,7 +9,7 @@ import { Tail } from '../host/tail.ts';
 import { secondsOf } from '../host/units.ts';
 import type { ImageService, PostgresService } from '../project/schema.ts';
 import { hintFor } from '../provision/hints.ts';
-import { POSTGRES_COMMAND, POSTGRES_READY, POSTGRES_USER } from '../provision/postgres.ts';
+import { POSTGRES_READY, POSTGRES_USER, THROWAWAY_POSTGRES_COMMAND } from '../provision/postgres.ts';
 import { tee } from './log-file.ts';
 
 export interface ServiceRequest {
@@ -61,7 +61,7 @@ export async function launchService(
     ];
     await Promise.race(outcomes).finally(() => finished.abort());
   };
-  const spec = 'postgres' in service ? { command: POSTGRES_COMMAND, env: {}, user: POSTGRES_USER } : service;
+  const spec = 'postgres' in service ? { command: THROWAWAY_POSTGRES_COMMAND, env: {}, user: POSTGRES_USER } : service;
   const container = await startService(engine, {
     ...{ command: spec.command, env: spec.env, user: 'user' in spec ? spec.user : undefined },
     ...{ image: image.id, platform: image.platform, leader, log: tee(log, tail), waitUntilReady },
