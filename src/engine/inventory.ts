@@ -5,7 +5,6 @@ import { LABEL } from './marks.ts';
 
 export interface StoredImage {
   id: string;
-  /** Its id, if it has lost its name. */
   name: string;
   parent: string | undefined;
   /** Without the images below it. */

@@ -33,7 +33,7 @@ export function formatSummary(receipt: Receipt, useColour: boolean): string {
     '',
     ...suites.flatMap((suite) => describeSuite(suite, shown)).map(printable),
     ...alignColumns(rows).map((row, index) => paint((suites[index] as SuiteResult).verdict, row)),
-    ...(suites.length === 1 ? [`  Time: ${describePhases(suites[0] as SuiteResult)}`] : []),
+    ...(suites.length === 1 && suites[0]?.phases.length ? [`  Time: ${describePhases(suites[0] as SuiteResult)}`] : []),
     ...[...differences].map((difference) => printable(`  Unlike CI: ${difference}`)),
     `  Artifacts: ${receipt.artifacts}`,
     paint(receipt.verdict, printable(describeResult(receipt))),
