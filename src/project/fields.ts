@@ -56,6 +56,6 @@ export const imageName = z
   .string()
   .regex(/^[a-zA-Z0-9][\w.:/@-]*$/, 'not a valid image name')
   // Another project's environment holds that project's code.
-  .refine((value) => !/(^|\/)contractbox\/|^(sha256:)?[0-9a-f]+$/.test(value), 'name a published image');
+  .refine((value) => !/(^|\/)contractbox[/-]|^(sha256:)?[0-9a-f]+$/.test(value), 'name a published image');
 
 export const port = z.int().min(1).max(65535);

@@ -14,6 +14,7 @@ import { variantsOf } from './variants.ts';
 import type { Workshop } from './workshop.ts';
 
 const MAX_LOCK_BYTES = 64 * 2 ** 20;
+const MAX_REQUIREMENTS_BYTES = 8 * 2 ** 20;
 /** Up to this share of changed packages, a lock is installed on top of an earlier one. */
 const SMALL_CHANGE = 0.25;
 
@@ -32,9 +33,9 @@ export async function installedImage(workshop: Workshop, plan: PythonPlan): Prom
     command: installCommand(plan, name),
     alsoReads: { files: namedFiles(plan, folder), patterns: plan.inputs.flatMap((input) => patternsOf(folder, input)) },
     keepsCheckout: name === 'project',
+    check: () => requireFiles(snapshot, plan.installer.kind === 'requirements' ? namedFiles(plan, folder) : []),
     finish: (bench) => compileBytecode(bench, '/opt/venv').then(() => ({})),
   });
-  if (plan.installer.kind === 'requirements') await requireFiles(snapshot, namedFiles(plan, folder));
   const from =
     plan.installer.kind === 'uv' ? await lockedDependencies(workshop, stage('dependencies', python)) : python;
   return bakeTraced(workshop, stage('project', from));
@@ -100,10 +101,9 @@ function patternsOf(folder: string, input: string): string[] {
 }
 
 async function requireFiles(snapshot: ProjectSnapshot, files: string[]): Promise<void> {
-  const entries = await snapshot.entries();
   for (const file of files) {
-    // Reading refuses a link that leaves the repository.
-    if (entries.get(file)?.mode.startsWith('100') || (await snapshot.read(file, MAX_LOCK_BYTES))) continue;
+    // Reading refuses a link that leaves the repository, and a file past the limit.
+    if (await snapshot.read(file, MAX_REQUIREMENTS_BYTES)) continue;
     throw new UsageError('config', `there is no requirements file "${file}" among the files that Git would commit`);
   }
 }

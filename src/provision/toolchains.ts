@@ -1,4 +1,6 @@
 import type { Image } from '../engine/images.ts';
+import { UsageError } from '../errors.ts';
+import { LOCK_FILE } from '../project/lock.ts';
 import { bake } from './bake.ts';
 import { baseImage } from './base.ts';
 import { RECIPES, USER } from './layout.ts';
@@ -38,6 +40,10 @@ export async function pythonImage(workshop: Workshop, version: string, apt: stri
     ...recipe,
     scripts: ['recipes/pip-requirements.txt'],
   });
+  if (!`${python.facts.python}.`.startsWith(`${version}.`)) {
+    const message = `${LOCK_FILE} gives Python ${python.facts.python} where ${version} is asked for`;
+    throw new UsageError('stale-lock', message, { fix: 'Write it again with: contract lock' });
+  }
   if (apt.length === 0) return python;
   const packages = {
     kind: 'apt',

@@ -21,6 +21,8 @@ export interface TracedRecipe extends Omit<Recipe, 'downloads'> {
   alsoReads?: { files: string[]; patterns: string[] };
   /** Whether the image keeps the checkout, with what the command left in it. */
   keepsCheckout: boolean;
+  /** Refuses input that cannot work, before a container starts. */
+  check?(): Promise<void>;
   finish(bench: Bench): Promise<Facts>;
 }
 
@@ -48,6 +50,7 @@ export function bakeTraced(workshop: Workshop, traced: TracedRecipe): Promise<Im
     find: () => findTraced(workshop, traced),
     make: async (log) => {
       await requireFolder(snapshot, traced.folder, recipe.title);
+      await traced.check?.();
       return onBench(workshop, recipe, log, steps);
     },
   });

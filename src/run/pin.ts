@@ -42,7 +42,7 @@ export function pinSource(name: string, ref: string, options: Omit<SuiteOptions,
     const file = requireInRepository(directory, path.join(project.root, proposal.file));
     const before = await readFile(file);
     const receipt = await runSuites(
-      { ...options, suites: users.map((plan) => plan.name) },
+      { ...options, suites: users.map((plan) => plan.name), command: ['pin', name, ref] },
       { [proposal.file]: proposal.content },
     );
     const written = receipt.verdict === 'passed';

@@ -56,13 +56,20 @@ export async function differencesOf(
   return [...differences.filter((text) => typeof text === 'string'), ...(await workshop.snapshot).differences];
 }
 
+export interface Reproduction {
+  /** How the user starts us. */
+  program?: string | undefined;
+  /** The command and its operands, if they are not `run SUITE`. */
+  command?: string[];
+}
+
 /** The command that runs one suite of this run again, quoted for the host's shell. */
 export function reproduceCommand(
   { project, host }: Session,
   plan: SuitePlan,
-  options: RunOptions & { program?: string | undefined },
+  options: RunOptions & Reproduction,
 ): string {
-  const python = options.python ?? (plan.label === plan.name ? undefined : plan.python.version);
+  const python = options.python ?? (plan.label === plan.name || options.command ? undefined : plan.python.version);
   const valued = {
     '--project': project.directory,
     '--ref': options.ref,
@@ -70,10 +77,10 @@ export function reproduceCommand(
     '--platform': options.platform,
   };
   const words = [
-    ...['run', plan.name],
+    ...(options.command ?? ['run', plan.name]),
     ...Object.entries(valued).flatMap(([flag, value]) => (value ? [flag, value] : [])),
     ...Object.keys(options.env ?? {}).flatMap((name) => ['--env', name]),
-    ...(plan.suite.docker && options.allowDocker ? ['--allow-docker'] : []),
+    ...(options.allowDocker ? ['--allow-docker'] : []),
     ...(options.collectOnly ? ['--collect-only'] : []),
     ...(options.pytestArgs?.length ? ['--', ...options.pytestArgs] : []),
   ];

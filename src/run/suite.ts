@@ -13,16 +13,14 @@ import { driftOf } from './drift.ts';
 import { createEnvironment, type Environment } from './environment.ts';
 import { explain } from './explain.ts';
 import type { RunOptions } from './options.ts';
-import { differencesOf, provenanceOf, reproduceCommand } from './provenance.ts';
+import { differencesOf, provenanceOf, type Reproduction, reproduceCommand } from './provenance.ts';
 import { type PytestResult, preparePytest } from './pytest.ts';
 import { guessRunner, type Runner } from './runner.ts';
 import type { Session } from './session.ts';
 import { secondsSince, sweepInBackground, workshopOf } from './workshop.ts';
 
 /** What the CLI adds to the library's options. */
-export interface SuiteOptions extends RunOptions {
-  /** How the user starts us, for the command that reproduces a result. */
-  program?: string | undefined;
+export interface SuiteOptions extends RunOptions, Reproduction {
   /** Called while a red suite's environment is still as the tests left it. */
   onFailure?: ((session: Session, environment: Environment, result: SuiteResult) => Promise<void>) | undefined;
 }

@@ -90,7 +90,12 @@ function startRound({ session, tree, plan, options, cancel, start }: RoundReques
       collectOnly: options.collectOnly ?? false,
       filtered: findFilter(options.pytestArgs ?? []) !== undefined,
     };
-    const job = { plan, options: { ...options, suites: [plan.name] }, mode, output: options.output };
+    const job = {
+      plan,
+      options: { ...options, suites: [plan.name], command: ['watch', plan.name] },
+      mode,
+      output: options.output,
+    };
     return { runFolder, job: { ...job, folder: createSuiteFolder(runFolder, plan.label) } };
   };
   const run = async () => {

@@ -54,5 +54,5 @@ test('seekdb is red when the ranking breaks, when the engine cannot start, and w
   );
 
   const missing = await runWith('contracts.toml', 'requirements/seekdb.txt', 'requirements/test.txt');
-  expect(missing.problems[0]?.message).toContain('pyseekdb');
+  expect(missing.problems[0]?.message).toMatch(/No module named 'py(lib)?seekdb'/);
 });

@@ -112,6 +112,13 @@ describe('requirements', () => {
     expect([exitCode, suite.problems[0]?.message]).toEqual([3, expect.stringMatching(/hash mismatch/i)]);
   });
 
+  test('a file past the limit is refused before any install', async () => {
+    const { exitCode, suite } = await runIn(createProject({ 'requirements.txt': '#'.repeat(9 * 2 ** 20) }).root, [
+      'unit',
+    ]);
+    expect([exitCode, suite.problems[0]?.message]).toEqual([2, expect.stringMatching(/requirements.txt.*limit/)]);
+  });
+
   test('a file with a BOM and CRLF works, and so does a change to one that it includes', async () => {
     const project = createProject({
       'requirements.txt': '\uFEFF-r more/pins.txt\r\n',

@@ -71,7 +71,12 @@ def test_source():
     const { project, env, repository, lock, readLock } = await lockedProject();
     const pin = (...flags: string[]) => contract(['pin', 'tools', 'main', ...flags], { cwd: project.root, env });
     repository.commit({ 'rule.txt': 'bad' });
-    expect([(await pin()).exitCode, readLock()]).toEqual([1, lock]);
+    const red = await pin();
+    expect([red.exitCode, readLock(), red.stdout]).toEqual([
+      1,
+      lock,
+      expect.stringContaining('again: contract pin tools main'),
+    ]);
 
     const revision = repository.commit({ 'rule.txt': 'good 2' });
     const slow = pin('--env', 'PAUSE=60');

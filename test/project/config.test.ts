@@ -61,6 +61,7 @@ test.each([
   ['["db"]', '["bd"]', 'suites.api.services: unknown service "bd". Did you mean "db"?'],
   ['builds.ctl}', 'builds.ctrl}', 'suites.api.env.CTL: unknown placeholder "builds.ctrl". Did you mean "builds.ctl"?'],
   ['postgres = "16"', 'image = "redis"\nredy = ["x"]', 'services.db: unknown key "redy". Did you mean "ready"?'],
+  ['postgres = "16"', 'image = "localhost/contractbox-devcontainer:a"', 'name a published image'],
   [REVISION, 'main', 'sources.cli.revision: expected a full commit id'],
   ['acme/cli', 'ext::sh -c id', 'sources.cli.repository: expected owner/name'],
   ['"requirements.txt"', '"C:/x.txt"', 'python.requirements: the path must be relative'],
