@@ -5,14 +5,23 @@ import { suggestName } from './nearest.ts';
 import { decodeText, MAX_NESTING } from './text.ts';
 
 export function parseToml(bytes: Uint8Array, file: string): unknown {
+  // The parser would keep a CR inside a multi-line command.
+  const text = decodeText(bytes, file).replaceAll('\r\n', '\n');
   try {
-    // The parser would keep a CR inside a multi-line command.
-    return parse(decodeText(bytes, file).replaceAll('\r\n', '\n'), { maxDepth: MAX_NESTING });
+    return parse(text, { maxDepth: MAX_NESTING });
   } catch (cause) {
     if (!(cause instanceof TomlError)) throw cause;
     // Without the lines that the parser quotes, which may hold a password.
-    throw new UsageError('config', `${file}:${cause.line}:${cause.column}: ${cause.message.split('\n')[0]}`);
+    const message = `${file}:${cause.line}:${cause.column}: ${cause.message.split('\n')[0]}`;
+    throw new UsageError('config', message, { fix: describeLookalike(text.split('\n')[cause.line - 1] ?? '') });
   }
+}
+
+/** What an editor does not show, or shows as the character that was meant. */
+function describeLookalike(line: string): string | undefined {
+  const code = /[\r\u00a0\u200b\u2018-\u201d\u3000\uff01-\uff5e]/.exec(line)?.[0].charCodeAt(0);
+  const name = code?.toString(16).toUpperCase().padStart(4, '0');
+  return name && `That line has U+${name}, where TOML needs a plain space, quote, sign or line end.`;
 }
 
 /** Checks a parsed document, and names the file and key of each mistake. */

@@ -77,6 +77,12 @@ test.each([
   expect(edited(from, to)).toThrow(message);
 });
 
+test('a space that only looks like one is named', () => {
+  expect(edited('version = ', 'version =\u00a0')).toThrow(
+    expect.objectContaining({ fix: expect.stringContaining('U+00A0') }),
+  );
+});
+
 test('no damage to a file gives anything but a result or a usage error', () => {
   const damage = fc.tuple(fc.nat(CLEAN.length), fc.nat(12), fc.string({ maxLength: 6 }));
   fc.assert(
