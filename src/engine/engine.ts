@@ -60,7 +60,8 @@ export function apiVersionFor(server: { ApiVersion: string; MinAPIVersion?: stri
 async function connect(endpoint: Endpoint): Promise<Engine> {
   const agent = await createAgent(endpoint);
   // The agent knows the real address. The rest overrides what dockerode would read from the environment.
-  const options = { protocol: 'http' as const, host: 'localhost', port: 80, agent };
+  // With a host it would call url.parse, which makes Node 24 print a warning.
+  const options = { protocol: 'http' as const, host: undefined, socketPath: 'agent', agent };
   const abortSignal = AbortSignal.timeout(ANSWER_TIMEOUT_MS);
   // Its types lack the options that it takes.
   const unversioned = new Docker(options) as unknown as { version(options: object): Promise<Docker.DockerVersion> };

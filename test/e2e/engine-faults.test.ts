@@ -144,7 +144,7 @@ test('`clean` frees all but what is in use or not ours', async () => {
 
   const before = await ownImages();
   expect((await clean('--dry-run')).freedBytes).toBeGreaterThan(0);
-  expect(await ownImages()).toEqual(before);
+  expect(new Set(await ownImages())).toEqual(new Set(before));
   await clean();
   expect((await ownImages()).map(({ name }) => /\/(\w+):/.exec(name)?.[1]).sort()).toEqual([
     'base',

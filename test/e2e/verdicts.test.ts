@@ -37,6 +37,7 @@ describe('a green run', () => {
     expect(JSON.parse(readFileSync(path.join(receipt.artifacts, 'receipt.json'), 'utf8'))).toEqual(receipt);
     expect(readFileSync(path.join(suite.artifacts, 'junit.xml'), 'utf8')).toContain('test_round_trip');
     expect(log).toContain('1 of 1 obligations met');
+    expect(log).not.toContain('Warning');
     expect(log.split('\n').at(-1)).toContain(`store passed in ${path.basename(project.root)}`);
     expect(project.git('status', '--porcelain')).toBe('');
   });
