@@ -1,6 +1,6 @@
 import { startLeader } from '../engine/container.ts';
 import { exec } from '../engine/exec.ts';
-import { describeMachine } from '../engine/machine.ts';
+import { describeMachine, mountableSocket } from '../engine/machine.ts';
 import { ensureVolume } from '../engine/volumes.ts';
 import { EnvironmentError } from '../errors.ts';
 import { Tail } from '../host/tail.ts';
@@ -30,7 +30,7 @@ export async function describeSurroundings(workshop: Workshop, plan: SuitePlan, 
     access: isRelayed ? { ...access, env: {} } : access,
     hasCertificates: certificates.length > 0,
     owner: await ownerOf(workshop),
-    engineGroup: docker ? await groupOf(workshop, machine.socketPath) : undefined,
+    engineGroup: docker ? await groupOf(workshop, mountableSocket(workshop.engine, workshop.host.platform)) : undefined,
   };
 }
 

@@ -9,8 +9,6 @@ export interface Machine {
   dataFolder: string;
   /** Docker Desktop hides its virtual machine behind a local socket, even on Linux. */
   isThisOne: boolean;
-  /** The engine's socket, as its own machine names it. */
-  socketPath: string;
 }
 
 export async function describeMachine(engine: Engine, platform: NodeJS.Platform): Promise<Machine> {
@@ -22,8 +20,13 @@ export async function describeMachine(engine: Engine, platform: NodeJS.Platform)
     cpus: NCPU,
     dataFolder: DockerRootDir,
     isThisOne: Boolean(ownSocket),
-    socketPath: ownSocket || '/var/run/docker.sock',
   };
+}
+
+/** The engine's socket, as its own machine names it. Known without asking, which would delay the run. */
+export function mountableSocket({ endpoint }: Engine, platform: NodeJS.Platform): string {
+  const local = platform === 'linux' ? socketPathOf(endpoint) : undefined;
+  return local && !local.includes('/.docker/desktop/') ? local : '/var/run/docker.sock';
 }
 
 /** The address at which containers on the default network reach the engine's machine. */

@@ -1,5 +1,5 @@
 import type { LeaderSpec } from '../engine/container.ts';
-import { describeMachine } from '../engine/machine.ts';
+import { mountableSocket } from '../engine/machine.ts';
 import { NAME_PREFIX } from '../engine/marks.ts';
 import { removeScratchVolume } from '../engine/sweep.ts';
 import { ensureVolume } from '../engine/volumes.ts';
@@ -19,12 +19,12 @@ export interface DockerAccess extends Pick<LeaderSpec, 'mounts' | 'farewell'> {
 
 export async function openDockerAccess({ engine, host }: Workshop): Promise<DockerAccess> {
   const volume = ownedName(NAME_PREFIX);
-  const [scratch, machine] = await Promise.all([ensureVolume(engine, volume), describeMachine(engine, host.platform)]);
+  const scratch = await ensureVolume(engine, volume);
   // A bind mount of a folder inside the volume does not count as using it, so each container's mounts are searched.
   const mountingIt = `docker ps -a --no-trunc --format '{{.ID}} {{.Mounts}}' | grep -F '${volume}/' | cut -d' ' -f1`;
   return {
     scratch,
-    mounts: { [scratch]: volume, [SOCKET]: machine.socketPath },
+    mounts: { [scratch]: volume, [SOCKET]: mountableSocket(engine, host.platform) },
     farewell: `${mountingIt} | xargs -r docker rm --force --volumes`,
     // Podman 4.3 reports success for every `docker run --rm`.
     prepare: (imageId) => [
