@@ -1,6 +1,6 @@
 import { startLeader } from '../engine/container.ts';
 import { exec } from '../engine/exec.ts';
-import { describeMachine, mountableSocket } from '../engine/machine.ts';
+import { mountableSocket } from '../engine/machine.ts';
 import { ensureVolume } from '../engine/volumes.ts';
 import { EnvironmentError } from '../errors.ts';
 import { Tail } from '../host/tail.ts';
@@ -22,7 +22,7 @@ export interface DevSurroundings extends Surroundings {
 export async function describeSurroundings(workshop: Workshop, plan: SuitePlan, id: string): Promise<DevSurroundings> {
   const { engine, host, certificates } = workshop;
   const { docker } = plan.suite;
-  const [machine, access] = await Promise.all([describeMachine(engine, host.platform), workshop.network()]);
+  const access = await workshop.network();
   const isRelayed = Object.keys(access.hosts).length > 0;
   return {
     scratch: docker ? await ensureVolume(engine, scratchVolume(id)) : SCRATCH,
@@ -30,7 +30,7 @@ export async function describeSurroundings(workshop: Workshop, plan: SuitePlan, 
     access: isRelayed ? { ...access, env: {} } : access,
     hasCertificates: certificates.length > 0,
     owner: await ownerOf(workshop),
-    engineGroup: docker ? await groupOf(workshop, mountableSocket(workshop.engine, workshop.host.platform)) : undefined,
+    engineGroup: docker ? await groupOf(workshop, mountableSocket(engine, host.platform)) : undefined,
   };
 }
 

@@ -1,7 +1,8 @@
-import { existsSync, readFileSync } from 'node:fs';
+import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import { expect, test } from 'vitest';
 import { runIn } from '../support/cli.ts';
 import { configOf, createProject } from '../support/project.ts';
+import { temporaryFolder } from '../support/repository.ts';
 
 const SURROUNDINGS = `
 import locale, os, pathlib, shutil, socket, subprocess, sys, time
@@ -73,4 +74,17 @@ test('the snapshot in the image is made again once the difference has grown', as
   );
   const titlesOfRun = async () => (await runIn(project.root, ['unit'])).receipt.phases.map(({ title }) => title);
   expect([await titlesOfRun(), await titlesOfRun()]).toEqual([['checkout and bytecode'], []]);
+});
+
+test('over 50 edits and runs, disk use levels off', async () => {
+  const project = createProject();
+  const home = temporaryFolder();
+  const filesIn = (folder: string) => readdirSync(folder, { recursive: true }).length;
+  const usage = [];
+  for (let cycle = 0; cycle < 50; cycle++) {
+    project.write({ 'test_unit.py': `def test_cycle():\n    assert ${cycle} < 50\n` });
+    const { suite } = await runIn(project.root, ['unit'], { CONTRACT_HOME: home });
+    usage.push([suite.verdict, suite.images?.tests, filesIn(home), filesIn(project.path('.contract'))]);
+  }
+  expect(usage.slice(25)).toEqual(Array(25).fill(['passed', ...(usage[24] ?? []).slice(1)]));
 });
