@@ -3,21 +3,17 @@ import { socketPathOf } from './transport.ts';
 
 /** The machine on which the engine runs, which may be a virtual one or far away. */
 export interface Machine {
-  system: string;
   memory: number;
-  cpus: number;
   dataFolder: string;
   /** Docker Desktop hides its virtual machine behind a local socket, even on Linux. */
   isThisOne: boolean;
 }
 
 export async function describeMachine(engine: Engine, platform: NodeJS.Platform): Promise<Machine> {
-  const { OperatingSystem, MemTotal, NCPU, DockerRootDir } = await engine.docker.info();
+  const { OperatingSystem, MemTotal, DockerRootDir } = await engine.docker.info();
   const ownSocket = platform === 'linux' && !/Desktop/.test(OperatingSystem) && socketPathOf(engine.endpoint);
   return {
-    system: OperatingSystem,
     memory: MemTotal,
-    cpus: NCPU,
     dataFolder: DockerRootDir,
     isThisOne: Boolean(ownSocket),
   };

@@ -11,7 +11,7 @@ const LINUX_FOLDERS = ['/usr/local/share/ca-certificates', '/etc/pki/ca-trust/so
 const CERTIFICATE = /-----BEGIN CERTIFICATE-----[^-]+-----END CERTIFICATE-----/g;
 
 /** The files in which the user or the administrator added certificate authorities. */
-export function certificateFiles(host: Host, settings: Settings): string[] {
+function certificateFiles(host: Host, settings: Settings): string[] {
   const missing = settings.certificates.find((file) => !existsSync(file));
   if (missing) throw new UsageError('config', `the certificate file ${missing} in your settings does not exist`);
   const installed = (host.platform === 'linux' ? LINUX_FOLDERS : [])

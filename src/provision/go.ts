@@ -47,7 +47,7 @@ export async function goImage(workshop: Workshop, version: string): Promise<Imag
   );
 }
 
-export function buildCommand(name: string, build: BuildConfig, isPinned: boolean): string[] {
+function buildCommand(name: string, build: BuildConfig, isPinned: boolean): string[] {
   // A stamp of the project's own commit would rebuild the program after every commit.
   return ['sh', `${RECIPES}/go-build.sh`, `${BUILDS}/${name}`, build.package, ...(isPinned ? [] : ['-buildvcs=false'])];
 }

@@ -26,7 +26,7 @@ export function postgresSpecs({ postgres, extensions }: PostgresService): string
 }
 
 /** The arguments and variables of cluster.sh. As in the official image, the user has a database of its own name. */
-export function clusterSetup(service: PostgresService): { databases: string[]; env: Record<string, string> } {
+function clusterSetup(service: PostgresService): { databases: string[]; env: Record<string, string> } {
   return {
     databases: [...new Set([service.user, ...service.databases])],
     env: {

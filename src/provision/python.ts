@@ -41,7 +41,7 @@ export async function installedImage(workshop: Workshop, plan: PythonPlan): Prom
   return bakeTraced(workshop, stage('project', from));
 }
 
-export function installCommand({ installer }: PythonPlan, stage: 'dependencies' | 'project'): string[] {
+function installCommand({ installer }: PythonPlan, stage: 'dependencies' | 'project'): string[] {
   return [SYSTEM_PYTHON, '-I', `${RECIPES}/install.py`, JSON.stringify(installer), stage];
 }
 

@@ -9,7 +9,7 @@ import type { Workshop } from './workshop.ts';
 
 const SYSTEM_PATH = '/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin';
 
-export const TOOLS_ENV = { LANG: 'C.UTF-8', TZ: 'UTC', PATH: SYSTEM_PATH };
+const TOOLS_ENV = { LANG: 'C.UTF-8', TZ: 'UTC', PATH: SYSTEM_PATH };
 
 export const PYTHON_ENV = {
   PATH: `/opt/venv/bin:/opt/python/bin:${SYSTEM_PATH}`,
@@ -83,7 +83,7 @@ export async function condaImage(
   });
 }
 
-export function condaVariables({ lock }: Pick<Workshop, 'lock'>, specs: string[]): Record<string, string> {
+function condaVariables({ lock }: Pick<Workshop, 'lock'>, specs: string[]): Record<string, string> {
   const packages = locked(lock, 'conda', specs.join(' '));
   return packages ? { CONDA_LOCKED: JSON.stringify(Object.entries(packages)) } : {};
 }
