@@ -1,8 +1,6 @@
-import { existsSync } from 'node:fs';
 import { realpath } from 'node:fs/promises';
-import path from 'node:path';
 import { EnvironmentError, UsageError } from '../errors.ts';
-import { findUpward, isInside } from '../host/folders.ts';
+import { findRepositoryRoot, isInside } from '../host/folders.ts';
 import { gitText, runGit } from './git.ts';
 import { gitPath } from './names.ts';
 
@@ -59,7 +57,7 @@ export async function openRepository(
 
 async function findRepository(project: string, revision: string, signal: AbortSignal): Promise<Repository | undefined> {
   // Git's own search would also accept a bare repository among the tracked files, and obey its configuration.
-  const top = findUpward(project, (folder) => existsSync(path.join(folder, '.git')));
+  const top = findRepositoryRoot(project);
   if (top === undefined) return undefined;
   const [repository, ignored] = await Promise.all([
     openRepository(top, revision, signal),

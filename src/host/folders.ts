@@ -20,6 +20,11 @@ export function findUpward(start: string, matches: (folder: string) => boolean):
   return parent === start ? undefined : findUpward(parent, matches);
 }
 
+/** The nearest folder upward that has a `.git`, found without running Git. */
+export function findRepositoryRoot(start: string): string | undefined {
+  return findUpward(start, (folder) => existsSync(path.join(folder, '.git')));
+}
+
 export function isInside(folder: string, candidate: string): boolean {
   const relative = path.relative(folder, candidate);
   return relative.split(path.sep)[0] !== '..' && !path.isAbsolute(relative);

@@ -11,7 +11,7 @@ import {
 import { rm } from 'node:fs/promises';
 import path from 'node:path';
 import { hasCode, UsageError } from '../errors.ts';
-import { findUpward, isInside } from '../host/folders.ts';
+import { findRepositoryRoot, findUpward, isInside } from '../host/folders.ts';
 import { RECEIPT_FILE } from '../report/receipt.ts';
 import type { Session } from './session.ts';
 
@@ -46,8 +46,7 @@ export function isRealFolder(folder: string): boolean | undefined {
 }
 
 function prepareNamedFolder(folder: string, projectDirectory: string): string {
-  const repository =
-    findUpward(projectDirectory, (parent) => existsSync(path.join(parent, '.git'))) ?? projectDirectory;
+  const repository = findRepositoryRoot(projectDirectory) ?? projectDirectory;
   // The user chose the name, but the checkout chose what that name leads to inside it.
   const link = findUpward(folder, (step) => {
     const isLink = lstatSync(step, { throwIfNoEntry: false })?.isSymbolicLink();
