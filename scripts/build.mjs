@@ -32,7 +32,9 @@ if (isGlobal) undoLinkToClone();
 function bundleLibrary() {
   return build({
     ...SETTINGS,
-    ...{ entryPoints: ['src/index.ts'], outfile: 'dist/index.js', banner: { js: COMMONJS } },
+    entryPoints: ['src/index.ts'],
+    outfile: 'dist/index.js',
+    banner: { js: COMMONJS },
     // Optional native code of ssh2, which dockerode loads and we never use.
     external: ['*.node', 'cpu-features'],
   });

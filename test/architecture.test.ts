@@ -3,23 +3,12 @@ import path from 'node:path';
 import { expect, test } from 'vitest';
 import { toolkitRoot } from '../src/host/folders.ts';
 
-/** What each folder of src may import, besides itself, `errors` and `host`. docs/architecture.md draws the same. */
-const ALLOWED: Record<string, string[]> = {
-  errors: [],
-  host: [],
-  policy: [],
-  project: [],
-  engine: [],
-  git: ['project'],
-  workflows: ['project', 'policy', 'git'],
-  report: ['policy'],
-  provision: ['project', 'git', 'engine'],
-  run: ['project', 'git', 'engine', 'provision', 'policy', 'report', 'workflows'],
-  doctor: ['project', 'git', 'engine', 'provision', 'report', 'run'],
-  devcontainer: ['project', 'git', 'engine', 'provision', 'run'],
-  index: ['policy', 'report', 'run'],
-  cli: ['project', 'git', 'engine', 'provision', 'policy', 'report', 'workflows', 'run', 'doctor', 'devcontainer'],
-};
+/** From the bottom up. A folder of src may import only those before it. docs/architecture.md lists the same. */
+const ORDER = [
+  ...['errors', 'host', 'policy', 'project', 'engine', 'git', 'snapshots', 'sources', 'report'],
+  ...['session', 'artifacts', 'cache', 'images', 'toolchains', 'services', 'steps', 'runners', 'environment'],
+  ...['workflows', 'run', 'jobs', 'check', 'interactive', 'doctor', 'devcontainer', 'index', 'cli'],
+];
 
 const source = path.join(toolkitRoot, 'src');
 const partOf = (file: string) => file.split('/')[0]?.replace(/\.ts$/, '') as string;
@@ -35,12 +24,9 @@ const imports = readdirSync(source, { recursive: true, encoding: 'utf8' })
 test('imports follow the direction of the architecture', () => {
   const wrong = imports.filter(({ file, target }) => {
     const [from, to] = [partOf(file), partOf(path.posix.join(path.posix.dirname(file), target))];
-    return target.endsWith('.ts') && ![from, 'errors', 'host', ...(ALLOWED[from] ?? [])].includes(to);
+    return target.endsWith('.ts') && !ORDER.slice(0, ORDER.indexOf(from) + 1).includes(to);
   });
   expect(wrong).toEqual([]);
-  expect(new Set(imports.map(({ file }) => partOf(file)))).toEqual(
-    new Set(Object.keys(ALLOWED).filter((part) => part !== 'errors')),
-  );
 });
 
 test("only the engine talks to the engine's libraries", () => {

@@ -2,22 +2,19 @@
 
 import glob
 import io
-import json
 import os
 import stat
 import sys
 import tarfile
 
-RESULT_FILES = ["events.jsonl", "junit.xml"]
 # The host enforces the limits. Stopping here too saves sending what it would drop.
 MAX_BYTES = 500_000_000
 MAX_FILES = 10_000
 
 
-def send(output, results: str, patterns: list[str], outcome: dict) -> None:
+def send(output, results: str, patterns: list[str]) -> None:
     with tarfile.open(fileobj=output, mode="w|") as tar:
-        for name in RESULT_FILES:
-            add_file(tar, os.path.join(results, name), name)
+        add_file(tar, os.path.join(results, "junit.xml"), "junit.xml")
         room, left_out = MAX_BYTES, 0
         for count, file in enumerate(matching_files(patterns)):
             size = os.lstat(file).st_size
@@ -25,7 +22,7 @@ def send(output, results: str, patterns: list[str], outcome: dict) -> None:
                 room -= size
             else:
                 left_out += 1
-        add_bytes(tar, "outcome.json", json.dumps({**outcome, "leftOut": left_out}).encode())
+        add_bytes(tar, "left-out", str(left_out).encode())
     output.flush()
 
 
@@ -60,4 +57,4 @@ def add_bytes(tar: tarfile.TarFile, name: str, data: bytes) -> None:
 
 
 if __name__ == "__main__":
-    send(sys.stdout.buffer, "/nonexistent", sys.argv[1:], {})
+    send(sys.stdout.buffer, "/nonexistent", sys.argv[1:])

@@ -21,8 +21,16 @@ const leaveOutUnused = {
 export async function bundleCli() {
   const { outputFiles } = await build({
     entryPoints: [path.join(root, 'src/cli/start.ts')],
-    ...{ bundle: true, platform: 'node', target: 'node20', format: 'cjs', write: false, logLevel: 'error' },
-    ...{ minifyWhitespace: true, minifySyntax: true, lineLimit: 200, legalComments: 'none' },
+    bundle: true,
+    platform: 'node',
+    target: 'node20',
+    format: 'cjs',
+    write: false,
+    logLevel: 'error',
+    minifyWhitespace: true,
+    minifySyntax: true,
+    lineLimit: 200,
+    legalComments: 'none',
     supported: { 'dynamic-import': false },
     define: { 'import.meta.dirname': '__dirname', 'import.meta.url': '__filename' },
     plugins: [leaveOutUnused],

@@ -6,6 +6,9 @@ export interface Flags {
   json?: boolean;
   collectOnly?: boolean;
   ref?: string;
+  base?: string;
+  merge?: boolean;
+  refresh?: boolean;
   artifacts?: string;
   env?: string[];
   python?: string;
@@ -23,6 +26,9 @@ export function sharedOptions(): Option[] {
     new Option('--json', 'print one JSON document; all else goes to standard error'),
     new Option('--collect-only', 'check the selection without running it'),
     new Option('--ref <rev>', 'test a commit in place of the working tree'),
+    new Option('--base <ref>', 'the branch that the change is for (default: upstream/HEAD, else origin/HEAD)'),
+    new Option('--no-merge', 'test the change alone, not its merge with the base'),
+    new Option('--refresh', 'resolve unpinned dependencies now'),
     new Option('--artifacts <dir>', 'where the receipt, logs and artifacts go (default: under .contract/)'),
     new Option('--env <name[=value]>', "a variable for the tests; without a value, this shell's").argParser(appendTo),
     new Option('--python <version>', "in place of the suite's Python versions"),

@@ -24,7 +24,8 @@ export interface Presentation {
 
 /** The library's options for these flags, with progress and questions on the terminal. */
 export function present({ flags, passed, program, signal, out, isInteractive }: Invocation): Presentation {
-  const { project, ref, python, platform, artifacts, allowDocker, setup, collectOnly, jobs } = flags;
+  const { project, ref, base, merge, refresh, python, platform, artifacts, allowDocker, setup, collectOnly, jobs } =
+    flags;
   const progress = createProgress(out, flags.verbose ?? false);
   const confirm = async (question: string) => {
     await progress.settle();
@@ -32,7 +33,20 @@ export function present({ flags, passed, program, signal, out, isInteractive }: 
     return confirm(question, signal);
   };
   const options = {
-    ...{ project, ref, python, platform, artifacts, allowDocker, setup, collectOnly, jobs, program, signal },
+    project,
+    ref,
+    base,
+    merge,
+    refresh,
+    python,
+    platform,
+    artifacts,
+    allowDocker,
+    setup,
+    collectOnly,
+    jobs,
+    program,
+    signal,
     env: variablesOf(flags.env ?? []),
     pytestArgs: passed,
     output: progress.output,

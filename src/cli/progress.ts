@@ -2,7 +2,7 @@ import { createReadStream, existsSync } from 'node:fs';
 import path from 'node:path';
 import { Writable } from 'node:stream';
 import { formatSeconds, printable } from '../report/summary.ts';
-import type { RunEvent } from '../run/options.ts';
+import type { RunEvent } from '../session/options.ts';
 import type { Spinner } from './spinner.ts';
 
 export interface Progress {

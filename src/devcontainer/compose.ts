@@ -1,8 +1,8 @@
 import { stringify } from 'yaml';
+import { WORKSPACE } from '../host/container-paths.ts';
 import type { SuitePlan } from '../project/plan.ts';
-import type { ImageService, PostgresService } from '../project/schema.ts';
-import { WORKSPACE } from '../provision/layout.ts';
-import { POSTGRES_COMMAND, POSTGRES_USER } from '../provision/postgres.ts';
+import type { ImageService, PostgresService } from '../project/tables/services.ts';
+import { POSTGRES_COMMAND, POSTGRES_USER } from '../services/postgres.ts';
 import { engineMounts, imageAlias, scratchVolume } from './names.ts';
 import { splitServices } from './services.ts';
 

@@ -1,10 +1,9 @@
 import path from 'node:path';
 import { UsageError } from '../errors.ts';
+import { SCRATCH, USER, WORKSPACE } from '../host/container-paths.ts';
 import { repositoryPath } from '../project/paths.ts';
 import { fillPlaceholders } from '../project/placeholders.ts';
 import type { SuitePlan } from '../project/plan.ts';
-import { SCRATCH, USER, WORKSPACE } from '../provision/layout.ts';
-import { PYTHON_ENV } from '../provision/toolchains.ts';
 import { COMPOSE_NAME, DEV_SERVICE, renderCompose } from './compose.ts';
 import { DEV_SCRIPTS, engineMounts, imageAlias } from './names.ts';
 import { splitServices } from './services.ts';
@@ -38,8 +37,11 @@ export function renderFiles({ plan, id, command, subfolder }: Blueprint): Record
     initializeCommand: command,
     ...container,
     workspaceFolder: literal(path.posix.join(WORKSPACE, subfolder)),
-    ...{ init: true, remoteUser: USER, updateRemoteUserUID: false },
-    ...{ postStartCommand: ['bash', `${DEV_SCRIPTS}/start.sh`], waitFor: 'postStartCommand' },
+    init: true,
+    remoteUser: USER,
+    updateRemoteUserUID: false,
+    postStartCommand: ['bash', `${DEV_SCRIPTS}/start.sh`],
+    waitFor: 'postStartCommand',
     customizations: { vscode: { extensions: ['ms-python.python'], settings: editorSettings(plan, subfolder) } },
   };
   const header = [
@@ -59,7 +61,7 @@ function editorSettings({ name, suite }: SuitePlan, subfolder: string): object {
   // What the other placeholders stand for is known only on each machine.
   const args = suite.args.map((arg) => fillPlaceholders(arg, places)).filter((arg) => !arg.includes('${'));
   return {
-    'python.defaultInterpreterPath': PYTHON_ENV.UV_PYTHON,
+    'python.defaultInterpreterPath': '/opt/venv/bin/python',
     'python.testing.pytestEnabled': true,
     'python.testing.cwd': literal(path.posix.join(WORKSPACE, repositoryPath(subfolder, suite.directory))),
     'python.testing.pytestArgs': ['-m', marker, ...suite.paths, ...args].map(literal),

@@ -1,12 +1,14 @@
 import { randomBytes } from 'node:crypto';
 import path from 'node:path';
 import { nameImage } from '../engine/images.ts';
+import { provision } from '../environment/provision.ts';
 import { isInside, toolkitRoot } from '../host/folders.ts';
+import { planOne } from '../interactive/find.ts';
 import type { SuitePlan } from '../project/plan.ts';
-import { planOne } from '../run/interactive.ts';
-import type { Session } from '../run/session.ts';
-import { provisionFor } from '../run/suite.ts';
 import { trimAfterBuilding } from '../run/suites.ts';
+import { connect } from '../session/connect.ts';
+import { requireDockerConsent } from '../session/consent.ts';
+import type { Session } from '../session/session.ts';
 import { CONFIG_NAME, renderFiles } from './config.ts';
 import { configFolder, readExisting, requireConsent, writeAll } from './files.ts';
 import { devImage } from './image.ts';
@@ -38,12 +40,14 @@ export async function createDevcontainer(session: Session, name: string, force: 
   const files = earlierId && !force ? {} : renderFiles({ plan, id, command, subfolder });
   await requireConsent(folder, files, force ? async () => true : session.options.confirm);
 
-  const [workshop, provisioned] = await provisionFor(session, plan);
-  const image = await devImage(workshop, plan, provisioned, await describeSurroundings(workshop, plan, id));
-  await nameImage(workshop.engine, image.id, imageAlias(name, id));
+  await requireDockerConsent(session, plan);
+  const connected = await connect(session);
+  const provisioned = await provision(connected, plan);
+  const image = await devImage(connected, plan, provisioned, await describeSurroundings(connected, plan, id));
+  await nameImage(connected.engine, image.id, imageAlias(name, id));
   const { beside } = splitServices(plan);
   for (const [service, { id: serviceImage }] of Object.entries(provisioned.services))
-    if (Object.hasOwn(beside, service)) await nameImage(workshop.engine, serviceImage, imageAlias(name, id, service));
+    if (Object.hasOwn(beside, service)) await nameImage(connected.engine, serviceImage, imageAlias(name, id, service));
   await trimAfterBuilding(session);
   return { file, written: writeAll(folder, files), image: imageAlias(name, id), command };
 }

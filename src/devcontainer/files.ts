@@ -1,8 +1,8 @@
 import { lstatSync, mkdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
+import { isRealFolder } from '../artifacts/run-folder.ts';
 import { UsageError } from '../errors.ts';
 import { refuseOversize } from '../host/text.ts';
-import { isRealFolder } from '../run/run-folder.ts';
 
 const FOLDER = '.devcontainer';
 

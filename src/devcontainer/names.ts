@@ -1,4 +1,4 @@
-import { SCRATCH, SCRIPTS } from '../provision/layout.ts';
+import { SCRATCH, SCRIPTS } from '../host/container-paths.ts';
 
 // Under localhost, so that an engine which lacks the image never pulls a stranger's.
 const REPOSITORY = 'localhost/contractbox-devcontainer';

@@ -1,11 +1,11 @@
 import path from 'node:path';
+import type { Provisioned } from '../environment/provision.ts';
+import { WORKSPACE } from '../host/container-paths.ts';
+import { quoteWord } from '../host/quote.ts';
 import { secondsOf } from '../host/units.ts';
 import { repositoryPath } from '../project/paths.ts';
 import { fillPlaceholders } from '../project/placeholders.ts';
 import type { SuitePlan } from '../project/plan.ts';
-import { WORKSPACE } from '../provision/layout.ts';
-import type { Provisioned } from '../provision/suite.ts';
-import { quoteWord } from '../run/provenance.ts';
 import { splitServices } from './services.ts';
 
 const POSTGRES_SECONDS = 60;

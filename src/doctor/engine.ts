@@ -1,6 +1,6 @@
 import { statfs } from 'node:fs/promises';
 import { connectEngine, describeEndpoint, type Engine } from '../engine/engine.ts';
-import { describeMachine, type Machine } from '../engine/machine.ts';
+import { describeMachine, type EngineMachine } from '../engine/machine.ts';
 import { type Finding, problemFrom } from './finding.ts';
 import { judgeArchitecture, judgeDisk, judgeMemory } from './machine.ts';
 import { type Probe, type ProbeSpec, withProbe } from './probe.ts';
@@ -58,7 +58,7 @@ async function freeBytesInside(probe: Probe): Promise<number | undefined> {
   return digits ? Number(digits) : undefined;
 }
 
-async function freeBytesFromHere({ isThisOne, dataFolder }: Machine): Promise<number | undefined> {
+async function freeBytesFromHere({ isThisOne, dataFolder }: EngineMachine): Promise<number | undefined> {
   const disk = isThisOne ? await statfs(dataFolder).catch(() => undefined) : undefined;
   return disk && disk.bavail * disk.bsize;
 }

@@ -8,9 +8,9 @@ import { certificateBundle } from '../host/certificates.ts';
 import type { Host } from '../host/host.ts';
 import type { Settings } from '../host/settings.ts';
 import { Tail } from '../host/tail.ts';
-import { DEBIAN_IMAGE } from '../provision/base.ts';
-import { IMAGE_PREFIX } from '../provision/images.ts';
-import { CERTIFICATE_ENV, openNetwork } from '../provision/network.ts';
+import { DEBIAN_IMAGE } from '../images/base.ts';
+import { IMAGE_PREFIX } from '../images/lookup.ts';
+import { CERTIFICATE_ENV, openNetwork } from '../session/network.ts';
 
 export interface ProbeSpec {
   engine: Engine;

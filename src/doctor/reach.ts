@@ -1,5 +1,5 @@
+import { SYSTEM_PYTHON } from '../host/container-paths.ts';
 import type { Settings } from '../host/settings.ts';
-import { SYSTEM_PYTHON } from '../provision/layout.ts';
 import { hostAdvice } from './advice.ts';
 import type { Finding } from './finding.ts';
 import type { Probe } from './probe.ts';
@@ -26,16 +26,23 @@ export interface ReachContext {
 
 const INDEXES: Index[] = [
   {
-    ...{ setting: 'apt', variable: 'APT_MIRROR', file: '/dists/trixie/InRelease' },
+    setting: 'apt',
+    variable: 'APT_MIRROR',
+    file: '/dists/trixie/InRelease',
     besideMirror: '-security/dists/trixie-security/InRelease',
     askDefault: "apt-get indextargets --no-release-info --format '$(REPO_URI)' 'Release: trixie' | head -n 1",
   },
   {
-    ...{ setting: 'conda', variable: 'CONDA_MIRROR', file: '/noarch/repodata.json', isLarge: true },
+    setting: 'conda',
+    variable: 'CONDA_MIRROR',
+    file: '/noarch/repodata.json',
+    isLarge: true,
     askDefault: `PYTHONPATH=/opt/tools ${SYSTEM_PYTHON} -c 'import rattler; print(rattler.Channel("conda-forge").base_url)'`,
   },
   {
-    ...{ setting: 'pypi', variable: 'PIP_INDEX_URL', file: '/pip/' },
+    setting: 'pypi',
+    variable: 'PIP_INDEX_URL',
+    file: '/pip/',
     askDefault: `PYTHONPATH=$(echo /usr/share/python-wheels/pip-*.whl) ${SYSTEM_PYTHON} -c 'from pip._internal.models.index import PyPI; print(PyPI.simple_url)'`,
   },
   { setting: 'go', variable: 'GOPROXY', file: '/golang.org/x/mod/@v/list', askDefault: '/opt/go/bin/go env GOPROXY' },

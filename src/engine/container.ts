@@ -9,7 +9,7 @@ import { ownedName } from '../host/owner.ts';
 import type { Engine } from './engine.ts';
 import { splitFrames } from './frames.ts';
 import { revealLogins } from './hidden-logins.ts';
-import { LABEL, NAME_PREFIX } from './marks.ts';
+import { LABEL, NAME_PREFIX } from './names.ts';
 
 revealLogins();
 
@@ -36,7 +36,7 @@ export interface LeaderSpec extends CommonSpec {
   hosts?: Record<string, string>;
   memory?: number | undefined;
   /** A shell command that runs once we are gone, however we went. */
-  farewell?: string | undefined;
+  cleanup?: string | undefined;
 }
 
 export interface ServiceSpec extends CommonSpec {
@@ -57,7 +57,7 @@ export function startLeader(engine: Engine, spec: LeaderSpec): Promise<Container
   const join = (entries: Record<string, string> = {}) => Object.entries(entries).map((pair) => pair.join(':'));
   const options: Docker.ContainerCreateOptions = {
     // As process 1, the shell also reaps what the tests orphan.
-    Cmd: ['sh', '-c', `cat >/dev/null; ${spec.farewell ?? ':'}; exit`],
+    Cmd: ['sh', '-c', `cat >/dev/null; ${spec.cleanup ?? ':'}; exit`],
     Entrypoint: [''],
     User: '0',
     // Podman may copy its own proxy into a container, from where a password would reach every image made of it.
@@ -73,7 +73,7 @@ export function startLeader(engine: Engine, spec: LeaderSpec): Promise<Container
     },
   };
   const ignored = new Writable({ write: (_chunk, _encoding, done) => done() });
-  return new TetheredContainer(engine, spec, options, ignored, async () => {}).launch();
+  return new AttachedContainer(engine, spec, options, ignored, async () => {}).launch();
 }
 
 /** A container in the leader's network, so it is on localhost, and among its processes, so it dies with it. */
@@ -85,7 +85,7 @@ export function startService(engine: Engine, spec: ServiceSpec): Promise<Contain
     Env: Object.entries(spec.env).map((pair) => pair.join('=')),
     HostConfig: { NetworkMode: leader, PidMode: leader },
   };
-  return new TetheredContainer(engine, spec, options, spec.log, spec.waitUntilReady).launch();
+  return new AttachedContainer(engine, spec, options, spec.log, spec.waitUntilReady).launch();
 }
 
 export function isRunning({ handle }: Container): Promise<boolean> {
@@ -96,7 +96,7 @@ export function isRunning({ handle }: Container): Promise<boolean> {
 }
 
 /** Testcontainers' lifecycle without Ryuk, which would need a registry. */
-class TetheredContainer extends GenericContainer {
+class AttachedContainer extends GenericContainer {
   readonly #engine: Engine;
   readonly #log: Writable;
   #container: Container | undefined;

@@ -67,7 +67,12 @@ async function open(
   signal.throwIfAborted();
   const Env = Object.entries(env).map(([name, value]) => `${name}=${value}`);
   const process = await container.exec({
-    ...{ Cmd: command, Env, User: user, WorkingDir: cwd, AttachStdout: true, AttachStderr: true },
+    Cmd: command,
+    Env,
+    User: user,
+    WorkingDir: cwd,
+    AttachStdout: true,
+    AttachStderr: true,
     ...streams,
   });
   const socket: Duplex = addAbortSignal(signal, await process.start({ hijack: true, stdin: true, Tty: streams.Tty }));

@@ -2,7 +2,7 @@ import { once } from 'node:events';
 import type { Readable } from 'node:stream';
 import type { Container } from './container.ts';
 import { type Engine, hasStatus } from './engine.ts';
-import { factsOf, labelsOf } from './facts.ts';
+import { decodeLabels, encodeLabels } from './labels.ts';
 import { isSameRepository, parseReference } from './reference.ts';
 
 export interface Image {
@@ -11,10 +11,11 @@ export interface Image {
   platform: string;
   /** Its digest in the repository that `name` names, if it came from there. */
   digest: string | undefined;
+  env: Record<string, string>;
   ports: number[];
   healthCheck: string[] | undefined;
   /** What we noted when we made it or the images below it, such as versions. */
-  facts: Record<string, string>;
+  labels: Record<string, string>;
 }
 
 export async function findImage(engine: Engine, name: string): Promise<Image | undefined> {
@@ -30,9 +31,10 @@ export async function findImage(engine: Engine, name: string): Promise<Image | u
       name,
       platform: `${Os}/${Architecture}`,
       digest: digested && parseReference(digested).version,
+      env: Object.fromEntries((Config?.Env ?? []).map((variable) => variable.split(/=(.*)/s, 2))),
       ports: ports.map((port) => Number.parseInt(port, 10)),
       healthCheck: commandOf((Config as { Healthcheck?: { Test?: string[] } })?.Healthcheck?.Test),
-      facts: factsOf(Config?.Labels),
+      labels: decodeLabels(Config?.Labels),
     };
   } catch (error) {
     if (hasStatus(error, 404)) return undefined;
@@ -49,7 +51,9 @@ export async function onPlatform(
   if (!image || image.platform === platform) return image;
   const [os, architecture] = platform.split('/');
   const request = {
-    ...{ path: `/images/${image.id}/json?`, method: 'GET', statusCodes: { 200: true } },
+    path: `/images/${image.id}/json?`,
+    method: 'GET',
+    statusCodes: { 200: true },
     options: { platform: { os, architecture } },
   };
   // dockerode's own inspect drops this option. An engine that does not know it answers as it did before.
@@ -69,12 +73,12 @@ function commandOf([form, ...words]: string[] = []): string[] | undefined {
 export async function commitImage(
   container: Container,
   name: string,
-  config: { facts: Record<string, string>; env: Record<string, string> },
+  config: { labels: Record<string, string>; env: Record<string, string> },
   signal: AbortSignal,
 ): Promise<void> {
   const [repo, tag] = name.split(':');
   const assignments = (table: Record<string, string>) => Object.entries(table).map((pair) => pair.join('='));
-  const Labels = labelsOf(config.facts);
+  const Labels = encodeLabels(config.labels);
   const Env = assignments(config.env);
   // Podman 4 ignores the body. Docker limits the length of a line.
   const lines = [...assignments(Labels).map((label) => `LABEL ${label}`), ...Env.map((variable) => `ENV ${variable}`)];

@@ -1,7 +1,7 @@
 import type { Engine } from './engine.ts';
-import { factsOf } from './facts.ts';
 import { removeImage } from './images.ts';
-import { LABEL } from './marks.ts';
+import { decodeLabels } from './labels.ts';
+import { LABEL } from './names.ts';
 
 export interface StoredImage {
   id: string;
@@ -19,7 +19,7 @@ export async function listOwnImages(engine: Engine): Promise<StoredImage[]> {
   const all = await engine.docker.listImages();
   const sizes = new Map(all.map(({ Id, Size }) => [Id, Size]));
   return all.flatMap(({ Id, RepoTags, Labels, Size, Created }) => {
-    const { parent } = factsOf(Labels);
+    const { parent } = decodeLabels(Labels);
     const bytes = Math.max(0, Size - (sizes.get(parent ?? '') ?? 0));
     return (RepoTags ?? [])
       .filter((tag) => OURS.test(tag))

@@ -2,14 +2,14 @@ import type { Engine } from './engine.ts';
 import { socketPathOf } from './transport.ts';
 
 /** The machine on which the engine runs, which may be a virtual one or far away. */
-export interface Machine {
+export interface EngineMachine {
   memory: number;
   dataFolder: string;
   /** Docker Desktop hides its virtual machine behind a local socket, even on Linux. */
   isThisOne: boolean;
 }
 
-export async function describeMachine(engine: Engine, platform: NodeJS.Platform): Promise<Machine> {
+export async function describeMachine(engine: Engine, platform: NodeJS.Platform): Promise<EngineMachine> {
   const { OperatingSystem, MemTotal, DockerRootDir } = await engine.docker.info();
   const ownSocket = platform === 'linux' && !/Desktop/.test(OperatingSystem) && socketPathOf(engine.endpoint);
   return {

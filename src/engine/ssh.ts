@@ -1,5 +1,6 @@
 import { Duplex } from 'node:stream';
 import { execa } from 'execa';
+import { quoteWord } from '../host/quote.ts';
 
 /** The user's own ssh makes each connection, as for the Docker CLI, so their keys, hosts and jumps apply. */
 export function sshConnector(url: URL, host: string): () => Duplex {
@@ -8,7 +9,7 @@ export function sshConnector(url: URL, host: string): () => Duplex {
     ...(url.port ? ['-p', url.port] : []),
   ];
   // The far side's shell reads the command.
-  const quoted = `'unix://${decodeURIComponent(url.pathname).replaceAll("'", "'\\''")}'`;
+  const quoted = quoteWord(`unix://${decodeURIComponent(url.pathname)}`, 'linux');
   const command = ['docker', ...(url.pathname.length > 1 ? ['--host', quoted] : []), 'system', 'dial-stdio'];
   return () => connect(['-T', '-o', 'ConnectTimeout=10', ...login, '--', host, ...command]);
 }

@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { ownerHasEnded } from '../host/owner.ts';
 import type { Engine } from './engine.ts';
-import { LABEL, NAME_PREFIX } from './marks.ts';
+import { LABEL, NAME_PREFIX } from './names.ts';
 import { removeVolume } from './volumes.ts';
 
 const ABANDONED_AFTER_SECONDS = 600;

@@ -1,5 +1,5 @@
 import { type Engine, hasStatus } from './engine.ts';
-import { LABEL } from './marks.ts';
+import { LABEL } from './names.ts';
 
 /** Creates the volume unless it exists, and returns its path on the engine's machine. */
 export async function ensureVolume(engine: Engine, name: string): Promise<string> {

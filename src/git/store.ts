@@ -3,9 +3,9 @@ import { appendFileSync, mkdirSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
 import { EnvironmentError, messageOf } from '../errors.ts';
 import { scratchPath } from './cache.ts';
+import type { GitContext } from './context.ts';
 import type { Git } from './git.ts';
 import { quoteRaw, toRaw } from './names.ts';
-import type { GitContext } from './types.ts';
 
 /** A private repository that takes one snapshot's new objects, and borrows all others from where they already are. */
 export interface Store {

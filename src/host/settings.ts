@@ -1,8 +1,8 @@
 import { existsSync, readFileSync } from 'node:fs';
-import { mkdir, rename, writeFile } from 'node:fs/promises';
 import path from 'node:path';
 import { stringify } from 'smol-toml';
 import * as z from 'zod';
+import { writeAtomically } from './atomic-write.ts';
 import { parseToml, table, validate } from './documents.ts';
 import { userFolders } from './folders.ts';
 import type { Host } from './host.ts';
@@ -63,8 +63,6 @@ export function savedSettings(host: Host): Settings {
 export async function saveSettings(host: Host, changes: Partial<Settings>): Promise<void> {
   const file = settingsFile(host);
   const text = stringify(validate(settingsSchema, { ...savedSettings(host), ...changes }, file));
-  await mkdir(path.dirname(file), { recursive: true });
   // Proxy and index URLs may hold passwords.
-  await writeFile(`${file}.${process.pid}`, text, { mode: 0o600 });
-  await rename(`${file}.${process.pid}`, file);
+  writeAtomically(file, text, 0o600);
 }

@@ -11,3 +11,7 @@ export function secondsOf(time: string): number {
 export function bytesOf(amount: string): number {
   return Number.parseInt(amount, 10) * (/G/i.test(amount) ? 1e9 : 1e6);
 }
+
+export function secondsSince(start: number): number {
+  return Math.round(performance.now() - start) / 1000;
+}

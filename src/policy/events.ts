@@ -1,7 +1,7 @@
 import * as z from 'zod';
 
 /** One line of the events file. What cannot be read becomes an event too, which the judge refuses. */
-export function parseEvent(line: string): PytestEvent {
+export function parseEvent(line: string): TestEvent {
   if (line === '') return { type: 'blank' };
   try {
     return eventSchema.parse(JSON.parse(line));
@@ -43,6 +43,6 @@ const eventSchema = z.discriminatedUnion('type', [
   z.object({ type: z.literal('finish'), status: z.int() }),
 ]);
 
-export type PytestEvent = z.output<typeof eventSchema> | { type: 'blank' } | { type: 'unreadable'; text: string };
+export type TestEvent = z.output<typeof eventSchema> | { type: 'blank' } | { type: 'unreadable'; text: string };
 
-export type EventOf<Type extends PytestEvent['type']> = Extract<PytestEvent, { type: Type }>;
+export type EventOf<Type extends TestEvent['type']> = Extract<TestEvent, { type: Type }>;

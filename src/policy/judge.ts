@@ -1,5 +1,5 @@
 import { outcomeOf } from './case-record.ts';
-import type { PytestEvent } from './events.ts';
+import type { TestEvent } from './events.ts';
 import { checkObligations } from './obligations.ts';
 import { describe } from './problems.ts';
 import { type Tally, tallyEvents } from './tally.ts';
@@ -9,7 +9,7 @@ import type { Case, Judgement, Rules, RunMode } from './types.ts';
 const OWN_ERRORS = new Set([3, 4]);
 
 /** A green needs positive proof of every selected case. The exit status can only take it away. */
-export function judge(rules: Rules, events: Iterable<PytestEvent>, exitCode: number, mode: RunMode): Judgement {
+export function judge(rules: Rules, events: Iterable<TestEvent>, exitCode: number, mode: RunMode): Judgement {
   const tally = tallyEvents(rules, events, mode);
   const { problems } = tally;
   const status = exitCode || tally.status;

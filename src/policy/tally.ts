@@ -1,6 +1,6 @@
+import { listFilters } from '../runners/pytest/filters.ts';
 import { applyReport, type CaseRecord, openRecord } from './case-record.ts';
-import type { EventOf, PytestEvent } from './events.ts';
-import { listFilters } from './filters.ts';
+import type { EventOf, TestEvent } from './events.ts';
 import { ProblemList } from './problem-list.ts';
 import { describe } from './problems.ts';
 import { allowsSkip } from './skips.ts';
@@ -17,7 +17,7 @@ export interface Tally {
 }
 
 /** Folds the events into one record per case, and notes the problems that a single event shows. */
-export function tallyEvents(rules: Rules, events: Iterable<PytestEvent>, mode: RunMode): Tally {
+export function tallyEvents(rules: Rules, events: Iterable<TestEvent>, mode: RunMode): Tally {
   const tally: Tally = {
     started: false,
     collected: false,
@@ -30,7 +30,7 @@ export function tallyEvents(rules: Rules, events: Iterable<PytestEvent>, mode: R
   return tally;
 }
 
-function applyEvent(tally: Tally, event: PytestEvent, rules: Rules, mode: RunMode): void {
+function applyEvent(tally: Tally, event: TestEvent, rules: Rules, mode: RunMode): void {
   const { records, problems } = tally;
   switch (event.type) {
     case 'start':

@@ -6,6 +6,7 @@ export interface Rules {
   marker?: string | false | undefined;
   contracts: readonly string[];
   allow_skips: readonly string[];
+  allow_xfails?: readonly string[];
 }
 
 export interface Problem {

@@ -2,9 +2,13 @@ import { UsageError } from '../errors.ts';
 import { parseToml, validate } from '../host/documents.ts';
 import { suggestName } from '../host/nearest.ts';
 import { placeholdersIn } from './placeholders.ts';
-import { type Config, configSchema, type PythonConfig, type SuiteConfig } from './schema.ts';
+import { type Config, configSchema, type SuiteConfig } from './schema.ts';
+import { planNode } from './tables/node.ts';
+import { pythonMistakes, pythonOf } from './tables/python.ts';
 
 export const CONFIG_FILE = 'contracts.toml';
+
+const COMMAND_KEYS = ['setup', 'run', 'after'] as const;
 
 /** A mistake as [key, what is wrong]. */
 type Mistake = [string, string];
@@ -16,25 +20,16 @@ export function parseConfig(bytes: Uint8Array, file: string): Config {
   return config;
 }
 
-/** A suite's own way to install replaces the project's; every other key overrides alone. */
-export function pythonOf(config: Config, suite: SuiteConfig): PythonConfig {
-  const { requirements, install, groups, all_packages, locked, ...common } = config.python;
-  const own = suite.python;
-  if (own.requirements || own.install) return { ...common, ...own };
-  return own.groups ? { ...common, all_packages, locked, ...own } : { ...config.python, ...own };
-}
-
 export function textsOf(suite: SuiteConfig): [key: string, text: string][] {
   return [
     ...Object.entries(suite.env).map(([name, value]): [string, string] => [`env.${name}`, value]),
-    ...(['args', 'artifacts', 'setup'] as const).flatMap((key) =>
-      suite[key].map((text): [string, string] => [key, text]),
+    ...(['args', 'artifacts', ...COMMAND_KEYS] as const).flatMap((key) =>
+      (suite[key] ?? []).map((text): [string, string] => [key, text]),
     ),
   ];
 }
 
 function* mistakesIn(config: Config): Generator<Mistake> {
-  if (Object.keys(config.suites).length === 0) yield ['suites', 'no suite is defined. Add a [suites.NAME] table.'];
   for (const [name, build] of Object.entries(config.builds)) {
     if (!build.source && !build.path) yield [`builds.${name}`, 'needs a "source" or a "path"'];
     if (build.source) yield* unknown(`builds.${name}.source`, 'source', build.source, Object.keys(config.sources));
@@ -46,26 +41,19 @@ function* mistakesIn(config: Config): Generator<Mistake> {
 }
 
 function* suiteMistakes(config: Config, suite: SuiteConfig): Generator<Mistake> {
-  yield* pythonMistakes(pythonOf(config, suite), suite.extras);
+  yield* pythonMistakes(pythonOf(config, suite), suite);
   yield* serviceMistakes(config, suite);
   yield* placeholderMistakes(config, suite);
+  if (suite.node && Object.keys(suite.node).length > 0 && !planNode(config, suite)) {
+    yield ['node.version', 'no Node version is named, here or under [node]'];
+  }
+  const pytestKeys = { marker: suite.marker, paths: suite.paths[0], args: suite.args[0] };
+  for (const [key, value] of Object.entries(suite.run ? pytestKeys : {})) {
+    if (value) yield [key, 'a suite with "run" takes it from its commands'];
+  }
   if (suite.images.length > 0 && !suite.docker) yield ['images', 'needs docker = true'];
   if (suite.policy === 'project' && suite.marker !== undefined) {
     yield ['marker', 'with policy = "project" the project selects the cases itself'];
-  }
-}
-
-function* pythonMistakes(python: PythonConfig, extras: string[]): Generator<Mistake> {
-  if (!python.version) yield ['python.version', 'no Python version is named, here or under [python]'];
-  if (python.requirements && python.install) yield ['python', 'has both "requirements" and "install". Keep one.'];
-  if (
-    (python.requirements || python.install) &&
-    (extras.length > 0 || python.groups || python.all_packages || python.locked)
-  ) {
-    yield [
-      'python',
-      '"extras", "groups", "locked" and "all_packages" apply to uv.lock, not to "requirements" or "install"',
-    ];
   }
 }
 
@@ -89,7 +77,7 @@ function* placeholderMistakes(config: Config, suite: SuiteConfig): Generator<Mis
   ];
   for (const [key, text] of textsOf(suite)) {
     for (const name of placeholdersIn(text)) {
-      const isShellVariable = key === 'setup' && !/^(sources|builds|mirrors)\./.test(name);
+      const isShellVariable = COMMAND_KEYS.some((known) => known === key) && !/^(sources|builds|mirrors)\./.test(name);
       if (!isShellVariable) yield* unknown(key, 'placeholder', name, valid);
     }
   }

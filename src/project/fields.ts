@@ -59,3 +59,6 @@ export const imageName = z
   .refine((value) => !/(^|\/)contractbox[/-]|^(sha256:)?[0-9a-f]+$/.test(value), 'name a published image');
 
 export const port = z.int().min(1).max(65535);
+
+export const list = <Item extends z.ZodType>(item: Item, description: string) =>
+  z.array(item).default([]).describe(description);

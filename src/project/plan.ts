@@ -1,24 +1,12 @@
-import path from 'node:path';
 import { UsageError } from '../errors.ts';
 import { suggestName } from '../host/nearest.ts';
-import { pythonOf, textsOf } from './config.ts';
+import { textsOf } from './config.ts';
 import { pythonVersion } from './fields.ts';
 import { placeholdersIn } from './placeholders.ts';
-import type { BuildConfig, Config, ImageService, PostgresService, SourceConfig, SuiteConfig } from './schema.ts';
-
-export type Installer =
-  | { kind: 'uv'; groups: string[] | undefined; extras: string[]; allPackages: boolean; locked: boolean }
-  | { kind: 'requirements'; files: string[] }
-  | { kind: 'commands'; commands: string[] };
-
-export interface PythonPlan {
-  version: string;
-  /** Where the install runs, from the project. `inputs` and requirements files start there. */
-  directory: string;
-  installer: Installer;
-  inputs: string[];
-  apt: string[];
-}
+import type { BuildConfig, Config, SourceConfig, SuiteConfig } from './schema.ts';
+import { type NodePlan, planNode } from './tables/node.ts';
+import { type PythonPlan, planPython, pythonOf } from './tables/python.ts';
+import type { ServiceConfig } from './tables/services.ts';
 
 /** One suite on one Python version, with everything it refers to. */
 export interface SuitePlan {
@@ -26,8 +14,9 @@ export interface SuitePlan {
   /** The name, with the Python version where the suite runs on several. */
   label: string;
   suite: SuiteConfig;
-  python: PythonPlan;
-  services: Record<string, PostgresService | ImageService>;
+  python: PythonPlan | undefined;
+  node: NodePlan | undefined;
+  services: Record<string, ServiceConfig>;
   builds: Record<string, BuildConfig>;
   /** The sources that the tests see. */
   sources: Record<string, SourceConfig>;
@@ -40,37 +29,26 @@ export function planSuites(config: Config, names: readonly string[], python?: st
     throw new UsageError('usage', `--python ${python}: expected a version such as 3.12`);
   }
   const defined = Object.keys(config.suites);
+  if (defined.length === 0)
+    throw new UsageError('config', 'no suite is defined', {
+      fix: "Add a [suites.NAME] table to contracts.toml, or run the workflows' jobs with: contract check",
+    });
   const chosen = new Set(names.flatMap((name) => (name === 'all' ? defined : [name])));
   return [...chosen].flatMap((name) => {
     const suite = Object.hasOwn(config.suites, name) ? config.suites[name] : undefined;
     if (!suite) throw new UsageError('usage', `there is no suite "${name}"`, { fix: suggestName(name, defined) });
-    const versions = [...new Set(python ? [python] : pythonOf(config, suite).version)];
+    const own = pythonOf(config, suite).version;
+    const versions = own ? [...new Set(python ? [python] : own)] : [undefined];
     return versions.map((version) => ({
       name,
       label: versions.length > 1 ? `${name}-py${version}` : name,
       suite,
-      python: planPython(config, suite, version),
+      python: version === undefined ? undefined : planPython(config, suite, version),
+      node: planNode(config, suite),
       services: pick(config.services, suite.services),
       ...planReferences(config, suite),
     }));
   });
-}
-
-function planPython(config: Config, suite: SuiteConfig, version: string): PythonPlan {
-  const python = pythonOf(config, suite);
-  const installer: Installer = python.requirements
-    ? { kind: 'requirements', files: python.requirements }
-    : python.install
-      ? { kind: 'commands', commands: python.install }
-      : {
-          kind: 'uv',
-          groups: python.groups,
-          extras: suite.extras.toSorted(),
-          allPackages: python.all_packages ?? false,
-          locked: python.locked ?? false,
-        };
-  const directory = path.posix.normalize(python.directory ?? suite.directory);
-  return { version, directory, installer, inputs: python.inputs ?? [], apt: (python.apt ?? []).toSorted() };
 }
 
 function planReferences(config: Config, suite: SuiteConfig): Pick<SuitePlan, 'builds' | 'sources' | 'buildSources'> {

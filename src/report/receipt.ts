@@ -3,11 +3,30 @@ import type { Case, Judgement, Problem } from '../policy/types.ts';
 
 export const RECEIPT_FILE = 'receipt.json';
 
-export type Verdict = Judgement['verdict'] | 'error';
+export type Verdict = Judgement['verdict'] | 'error' | 'not-covered' | 'incomplete';
 
 export interface Phase {
   title: string;
   seconds: number;
+}
+
+export interface StepResult {
+  name: string;
+  /** `not-run`: an earlier step ended the run. `skipped`: its `if` was false. `cached`: it only installs, and its result was kept. */
+  status: 'passed' | 'failed' | 'not-run' | 'skipped' | 'cached';
+  exitCode?: number | undefined;
+  seconds: number;
+  /** Where a workflow defines it. */
+  file?: string | undefined;
+  line?: number | undefined;
+}
+
+/** The branch that the change was merged with. */
+export interface MergedBase {
+  ref: string;
+  commit: string;
+  /** When that commit was made. */
+  committedAt: string;
 }
 
 /** What a suite ran on. */
@@ -17,6 +36,8 @@ export interface Provenance {
   /** Image ids, by what they served as. */
   images: Record<string, string>;
   versions: Record<string, string>;
+  /** The version of each installed package, by toolchain and name. */
+  packages: Record<string, Record<string, string>>;
   sources: Record<string, { repository: string | undefined; revision: string; verifiedFiles: number }>;
   /** The output of `go version -m`. */
   builds: Record<string, string>;
@@ -26,11 +47,13 @@ export interface SuiteResult extends Partial<Provenance> {
   name: string;
   /** The name, with the Python version where the suite runs on several. */
   label: string;
-  python: string;
+  python: string | undefined;
   verdict: Verdict;
   exitCode: number;
   /** An absolute folder. */
   artifacts: string;
+  mergedWith?: MergedBase | undefined;
+  steps: StepResult[];
   cases: Case[];
   obligations: Judgement['obligations'];
   allowedSkips: string[];
@@ -65,7 +88,7 @@ export interface Receipt {
   suites: SuiteResult[];
 }
 
-const WORST_FIRST: Verdict[] = ['error', 'failed', 'partial', 'collected', 'passed'];
+const WORST_FIRST: Verdict[] = ['error', 'failed', 'incomplete', 'partial', 'collected', 'passed'];
 
 export function overallOf(suites: Pick<SuiteResult, 'verdict' | 'exitCode'>[]): Pick<Receipt, 'verdict' | 'exitCode'> {
   const verdict = WORST_FIRST.find((candidate) => suites.some((suite) => suite.verdict === candidate));
@@ -76,4 +99,31 @@ export function overallOf(suites: Pick<SuiteResult, 'verdict' | 'exitCode'>[]): 
 
 export function problemOf({ code, message, fix }: ContractError): Problem {
   return { code, message, fix };
+}
+
+/** An error until something better is known. */
+export function emptyResult(
+  subject: { name: string; label: string; python?: { version: string } | undefined },
+  artifacts: string,
+  reproduce: string,
+): SuiteResult {
+  return {
+    name: subject.name,
+    label: subject.label,
+    python: subject.python?.version,
+    verdict: 'error',
+    exitCode: 3,
+    artifacts,
+    steps: [],
+    cases: [],
+    obligations: [],
+    allowedSkips: [],
+    problems: [],
+    differences: [],
+    drift: [],
+    artifactsLeftOut: 0,
+    phases: [],
+    seconds: 0,
+    reproduce,
+  };
 }

@@ -5,10 +5,12 @@ import type { Receipt, SuiteResult, Verdict } from './receipt.ts';
 
 const MAX_SHOWN = 10;
 
-const MARKS: Record<Verdict, [mark: string, colour: 'green' | 'red' | 'yellow']> = {
+const SYMBOLS: Record<Verdict, [symbol: string, colour: 'green' | 'red' | 'yellow']> = {
   passed: ['✓', 'green'],
   failed: ['✗', 'red'],
   error: ['✗', 'red'],
+  'not-covered': ['?', 'yellow'],
+  incomplete: ['?', 'yellow'],
   partial: ['◐', 'yellow'],
   collected: ['•', 'yellow'],
 };
@@ -17,8 +19,8 @@ const MARKS: Record<Verdict, [mark: string, colour: 'green' | 'red' | 'yellow']>
 export function formatSummary(receipt: Receipt, useColour: boolean): string {
   const { suites } = receipt;
   const paint = (verdict: Verdict, text: string) => {
-    const [mark, colour] = MARKS[verdict];
-    return useColour ? styleText(colour, `${mark} ${text}`, { validateStream: false }) : `${mark} ${text}`;
+    const [symbol, colour] = SYMBOLS[verdict];
+    return useColour ? styleText(colour, `${symbol} ${text}`, { validateStream: false }) : `${symbol} ${text}`;
   };
   const rows = suites.map((suite) => [
     suite.label,

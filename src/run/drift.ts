@@ -1,8 +1,8 @@
 import path from 'node:path';
-import type { ProjectSnapshot } from '../git/types.ts';
+import type { Session } from '../session/session.ts';
+import type { ProjectSnapshot } from '../snapshots/types.ts';
 import type { DriftFinding } from '../workflows/drift.ts';
 import type { ProjectFiles } from '../workflows/files.ts';
-import type { Session } from './session.ts';
 
 const MAX_FILE_BYTES = 64 * 2 ** 20;
 

@@ -1,12 +1,13 @@
+import { provision } from '../environment/provision.ts';
 import { planSuites, type SuitePlan } from '../project/plan.ts';
-import { provisionSuite } from '../provision/suite.ts';
-import type { SessionOptions } from './options.ts';
-import { inSession } from './session.ts';
-import { workshopOf } from './workshop.ts';
+import { connect } from '../session/connect.ts';
+import type { SessionOptions } from '../session/options.ts';
+import { inSession } from '../session/session.ts';
 
 export interface ListedSuite {
   name: string;
   python: string[];
+  node: string | undefined;
   contracts: string[];
   services: string[];
   builds: string[];
@@ -20,7 +21,7 @@ export interface SuiteList {
   project: { name: string; directory: string };
   suites: ListedSuite[];
   /** One entry for each suite and Python version, as a GitHub Actions matrix. */
-  matrix: { include: { suite: string; python: string }[] };
+  matrix: { include: { suite: string; python: string | undefined }[] };
   /** Suites that the checkout requires and the built-in profile lacks. */
   missing: string[];
 }
@@ -31,8 +32,8 @@ export function listSuites(options: SessionOptions = {}): Promise<SuiteList> {
     const { name, directory, config, missingSuites } = session.project;
     const plans = planSuites(config, ['all'], options.python);
     const isWarm = (plan: SuitePlan) =>
-      workshopOf(session)
-        .then((workshop) => provisionSuite({ ...workshop, lookOnly: true }, plan))
+      connect(session)
+        .then((connected) => provision({ ...connected, lookOnly: true }, plan))
         .then(
           () => true,
           () => false,
@@ -42,7 +43,8 @@ export function listSuites(options: SessionOptions = {}): Promise<SuiteList> {
       const [plan] = versions as [SuitePlan];
       return {
         name: suite,
-        python: versions.map(({ python }) => python.version),
+        python: versions.flatMap(({ python }) => python?.version ?? []),
+        node: plan.node?.version,
         contracts: plan.suite.contracts,
         services: Object.keys(plan.services),
         builds: Object.keys(plan.builds),
@@ -54,7 +56,7 @@ export function listSuites(options: SessionOptions = {}): Promise<SuiteList> {
     return {
       project: { name, directory },
       suites: await Promise.all(Object.keys(config.suites).map(describe)),
-      matrix: { include: plans.map((plan) => ({ suite: plan.name, python: plan.python.version })) },
+      matrix: { include: plans.map((plan) => ({ suite: plan.name, python: plan.python?.version })) },
       missing: missingSuites,
     };
   });

@@ -1,13 +1,14 @@
-import { chmod, readFile, rename, rm, stat, writeFile } from 'node:fs/promises';
+import { readFile } from 'node:fs/promises';
 import path from 'node:path';
 import { UsageError } from '../errors.ts';
-import { proposePin } from '../git/pin.ts';
+import { writeAtomically } from '../host/atomic-write.ts';
 import { suggestName } from '../host/nearest.ts';
 import { requireInRepository } from '../project/files.ts';
 import { repositoryPath } from '../project/paths.ts';
 import { planSuites } from '../project/plan.ts';
 import type { Receipt } from '../report/receipt.ts';
-import { inSession } from './session.ts';
+import { inSession } from '../session/session.ts';
+import { proposePin } from '../sources/pin.ts';
 import type { SuiteOptions } from './suite.ts';
 import { runSuites } from './suites.ts';
 
@@ -58,12 +59,5 @@ async function replaceFile(file: string, before: Buffer, after: Buffer): Promise
       fix: 'Run again.',
     });
   }
-  const draft = `${file}.${process.pid}.tmp`;
-  try {
-    await writeFile(draft, after, { flag: 'wx' });
-    await chmod(draft, (await stat(file)).mode);
-    await rename(draft, file);
-  } finally {
-    await rm(draft, { force: true });
-  }
+  writeAtomically(file, after);
 }

@@ -1,51 +1,57 @@
 import type { Image } from '../engine/images.ts';
-import { pythonOf } from '../project/config.ts';
+import type { Provisioned } from '../environment/provision.ts';
+import { quoteWord } from '../host/quote.ts';
 import { LOCK_FILE } from '../project/lock.ts';
 import type { SuitePlan } from '../project/plan.ts';
-import type { Provisioned } from '../provision/suite.ts';
-import type { Workshop } from '../provision/workshop.ts';
+import { pythonOf } from '../project/tables/python.ts';
 import type { Provenance } from '../report/receipt.ts';
-import type { RunOptions } from './options.ts';
-import type { Session } from './session.ts';
+import type { ConnectedSession } from '../session/connect.ts';
+import type { RunOptions } from '../session/options.ts';
+import type { Session } from '../session/session.ts';
+import { toolchainsOf } from '../toolchains/toolchains.ts';
 
 /** The platform of GitHub's ubuntu-latest. */
 const CI_PLATFORM = 'linux/amd64';
 
-export function provenanceOf({ base, image, services, builds, sources, pulled }: Provisioned): Provenance {
+export function provenanceOf({ base, toolchains, image, services, builds, sources, pulled }: Provisioned): Provenance {
   const prefixed = (prefix: string, images: Record<string, Image>) =>
     Object.entries(images).map(([name, named]): [string, Image] => [`${prefix}.${name}`, named]);
   const others = [...prefixed('services', services), ...prefixed('builds', builds), ...prefixed('images', pulled)];
-  const versions = others.flatMap(([name, { facts }]) =>
-    ['postgres', 'go'].flatMap((tool) => (facts[tool] ? [[`${name}.${tool}`, facts[tool]]] : [])),
+  const versions = others.flatMap(([name, { labels }]) =>
+    ['postgres', 'go'].flatMap((tool) => (labels[tool] ? [[`${name}.${tool}`, labels[tool]]] : [])),
   );
+  const own = toolchains.flatMap((toolchain) => toolchain.versions.map((name) => [name, image.labels[name]]));
   return {
     base: base.origin,
     images: { base: base.image.id, tests: image.id, ...Object.fromEntries(others.map(([name, { id }]) => [name, id])) },
-    versions: { python: image.facts.python, uv: image.facts.uv, ...Object.fromEntries(versions) },
+    versions: Object.fromEntries([...own, ...versions]),
+    packages: {},
     sources: Object.fromEntries(
       Object.entries(sources).map(([name, { repository, revision, verifiedFiles }]) => [
         name,
         { repository, revision, verifiedFiles },
       ]),
     ),
-    builds: Object.fromEntries(Object.entries(builds).map(([name, { facts }]) => [name, facts['build-info'] ?? ''])),
+    builds: Object.fromEntries(Object.entries(builds).map(([name, { labels }]) => [name, labels['build-info'] ?? ''])),
   };
 }
 
 /** Variables are named without their values, which may be secrets. */
 export async function differencesOf(
-  { project }: Session,
-  workshop: Workshop,
-  { suite, services }: SuitePlan,
+  session: ConnectedSession,
+  plan: SuitePlan,
   options: RunOptions,
 ): Promise<string[]> {
-  const { platform, engine, lock } = workshop;
+  const { project, platform, engine, lock } = session;
+  const { suite, services } = plan;
   const variables = Object.keys(options.env ?? {});
   const usesImages = suite.images.length > 0 || Object.values(services).some((service) => 'image' in service);
+  const isLocked =
+    lock && toolchainsOf(plan).every(({ condaSpecs }) => !condaSpecs || lock.conda[condaSpecs.join(' ')]);
   const differences = [
     platform !== CI_PLATFORM && `the platform is ${platform}, not ${CI_PLATFORM}`,
     platform !== engine.platform && `${platform} is emulated`,
-    project.lock && !lock && `${LOCK_FILE} does not cover this run, so its toolchains are not locked`,
+    project.lock && !isLocked && `${LOCK_FILE} does not cover this run, so its toolchains are not locked`,
     lock && !lock.images && usesImages && `${LOCK_FILE} does not cover the images that are pulled`,
     options.python &&
       !pythonOf(project.config, suite).version?.includes(options.python) &&
@@ -53,7 +59,7 @@ export async function differencesOf(
     variables.length > 0 && `--env ${variables.join(', ')}`,
     options.pytestArgs?.length && `extra arguments: ${options.pytestArgs.join(' ')}`,
   ];
-  return [...differences.filter((text) => typeof text === 'string'), ...(await workshop.snapshot).differences];
+  return [...differences.filter((text) => typeof text === 'string'), ...(await session.snapshot).differences];
 }
 
 export interface Reproduction {
@@ -69,10 +75,11 @@ export function reproduceCommand(
   plan: SuitePlan,
   options: RunOptions & Reproduction,
 ): string {
-  const python = options.python ?? (plan.label === plan.name || options.command ? undefined : plan.python.version);
+  const python = options.python ?? (plan.label === plan.name || options.command ? undefined : plan.python?.version);
   const valued = {
     '--project': project.directory,
     '--ref': options.ref,
+    '--base': options.base,
     '--python': python,
     '--platform': options.platform,
   };
@@ -81,15 +88,9 @@ export function reproduceCommand(
     ...Object.entries(valued).flatMap(([flag, value]) => (value ? [flag, value] : [])),
     ...Object.keys(options.env ?? {}).flatMap((name) => ['--env', name]),
     ...(options.allowDocker ? ['--allow-docker'] : []),
+    ...(options.merge === false ? ['--no-merge'] : []),
     ...(options.collectOnly ? ['--collect-only'] : []),
     ...(options.pytestArgs?.length ? ['--', ...options.pytestArgs] : []),
   ];
   return [options.program ?? 'contract', ...words.map((word) => quoteWord(word, host.platform))].join(' ');
-}
-
-/** For PowerShell on Windows, and for a POSIX shell elsewhere. */
-export function quoteWord(word: string, platform: NodeJS.Platform): string {
-  const isWindows = platform === 'win32';
-  if ((isWindows ? /^[\w.:=/\\-]+$/ : /^[\w.:=/@+,-]+$/).test(word)) return word;
-  return `'${word.replaceAll("'", isWindows ? "''" : "'\\''")}'`;
 }

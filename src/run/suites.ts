@@ -1,16 +1,19 @@
 import os from 'node:os';
 import { finished } from 'node:stream/promises';
 import pLimit from 'p-limit';
+import { createFile } from '../artifacts/log-file.ts';
+import { createRunFolder, createSuiteFolder } from '../artifacts/run-folder.ts';
 import { UsageError } from '../errors.ts';
-import { findFilter } from '../policy/filters.ts';
+import { secondsSince } from '../host/units.ts';
 import { planSuites } from '../project/plan.ts';
 import { overallOf, RECEIPT_FILE, type Receipt, type SuiteResult } from '../report/receipt.ts';
-import { requireDockerConsent } from './consent.ts';
-import { createFile } from './log-file.ts';
-import { createRunFolder, createSuiteFolder } from './run-folder.ts';
-import { inSession, type Overlay, type Session } from './session.ts';
-import { runSuite, type SuiteOptions } from './suite.ts';
-import { secondsSince, workshopOf } from './workshop.ts';
+import { DEFAULT_RUNNER } from '../runners/runners.ts';
+import { connect } from '../session/connect.ts';
+import { requireDockerConsent } from '../session/consent.ts';
+import { inSession, type Overlay, type Session } from '../session/session.ts';
+import { run } from './run.ts';
+import type { Runnable } from './runnable.ts';
+import { type SuiteOptions, suiteRunnable } from './suite.ts';
 
 // Each suite may need gigabytes of the engine's memory.
 const MAX_DEFAULT_JOBS = 4;
@@ -24,25 +27,34 @@ export function runSuites(options: SuiteOptions, overlay?: Overlay): Promise<Rec
       refuseFilter(options.pytestArgs ?? []);
       const plans = planSuites(session.project.config, options.suites, options.python);
       if (plans.length === 0) throw new UsageError('usage', 'no suite was named');
-      // Asked now, so that no question interrupts the output. A refusal becomes that suite's result.
-      for (const plan of plans) await requireDockerConsent(session, plan).catch(() => {});
-      const runFolder = createRunFolder(session);
-      const limit = pLimit(options.jobs ?? Math.min(os.availableParallelism(), MAX_DEFAULT_JOBS));
       const mode = { collectOnly: options.collectOnly ?? false, filtered: false };
-      const output = plans.length === 1 ? options.output : undefined;
-      const jobs = plans.map((plan) => ({
-        plan,
-        options,
-        mode,
-        output,
-        folder: createSuiteFolder(runFolder, plan.label),
-      }));
-      const suites = await Promise.all(jobs.map((job) => limit(() => runSuite(session, job))));
-      const receipt = await writeReceipt(session, runFolder, suites, start);
+      const runnables = plans.map((plan) => suiteRunnable(session, plan, options, mode));
+      const runFolder = createRunFolder(session);
+      const results = await runAll(session, runnables, runFolder, options);
+      const receipt = await writeReceipt(session, runFolder, results, start);
       await trimAfterBuilding(session);
       return receipt;
     },
     overlay,
+  );
+}
+
+/** Side by side, within `jobs`, starting in their order. */
+export async function runAll(
+  session: Session,
+  runnables: Runnable[],
+  runFolder: string,
+  { jobs, output, onFailure }: Omit<SuiteOptions, 'suites'>,
+): Promise<SuiteResult[]> {
+  // Asked now, so that no question interrupts the output. A refusal becomes that suite's result.
+  for (const { plan } of runnables) await requireDockerConsent(session, plan).catch(() => {});
+  const limit = pLimit(jobs ?? Math.min(os.availableParallelism(), MAX_DEFAULT_JOBS));
+  const shared = { output: runnables.length === 1 ? output : undefined, onFailure };
+  return Promise.all(
+    runnables.map((runnable) => {
+      const folder = createSuiteFolder(runFolder, runnable.plan.label);
+      return limit(() => run(session, runnable, { ...shared, folder }));
+    }),
   );
 }
 
@@ -54,19 +66,22 @@ export async function writeReceipt(
 ): Promise<Receipt> {
   const { name, directory, profile } = session.project;
   const snapshot = await session.snapshot.catch(() => undefined);
-  // Asking for a workshop that no suite needed could start an engine.
-  const workshop = suites.some(({ images }) => images) ? await workshopOf(session) : undefined;
+  // Connecting when no suite needed it could start an engine.
+  const connected = suites.some(({ images }) => images) ? await connect(session) : undefined;
   const seconds = secondsSince(start);
   const receipt: Receipt = {
-    ...{ format: 1, ...overallOf(suites), project: { name, directory, profile } },
-    ...{
-      tree: snapshot?.tree,
-      head: snapshot?.head,
-      engine: workshop?.engine.description,
-      platform: workshop?.platform,
-    },
-    ...{ startedAt: new Date(Date.now() - seconds * 1000).toISOString(), seconds },
-    ...{ artifacts: folder, phases: [...session.phases], suites },
+    format: 1,
+    ...overallOf(suites),
+    project: { name, directory, profile },
+    tree: snapshot?.tree,
+    head: snapshot?.head,
+    engine: connected?.engine.description,
+    platform: connected?.platform,
+    startedAt: new Date(Date.now() - seconds * 1000).toISOString(),
+    seconds,
+    artifacts: folder,
+    phases: [...session.phases],
+    suites,
   };
   await finished(createFile(folder, RECEIPT_FILE).end(`${JSON.stringify(receipt, null, 2)}\n`));
   return receipt;
@@ -75,12 +90,12 @@ export async function writeReceipt(
 /** The cache only grows when something was made, so a warm run never pays for this. */
 export async function trimAfterBuilding(session: Session): Promise<void> {
   if (session.phases.length === 0 || session.signal.aborted) return;
-  const { trimCache } = await import('../provision/cache.ts');
-  await trimCache(await workshopOf(session)).catch(() => {});
+  const { trimCache } = await import('../cache/cache.ts');
+  await trimCache(await connect(session)).catch(() => {});
 }
 
 function refuseFilter(args: string[]): void {
-  const filter = findFilter(args);
+  const filter = DEFAULT_RUNNER.findFilter(args);
   if (filter === undefined) return;
   throw new UsageError('filter', `"${filter}" would run only part of the suite, and a part cannot earn its verdict`, {
     fix: 'To run some cases while you work: contract watch SUITE -- FILTER, or contract shell SUITE pytest FILTER',

@@ -25,8 +25,13 @@ function wizardOn(host: Host, answers?: unknown[]): Wizard & { said: string[] } 
     return typeof answer === 'function' ? answer() : answer;
   };
   return {
-    ...{ host, said, cwd: temporaryFolder(), signal: new AbortController().signal, options: { host } },
-    ...{ ask: answers && (ask as Ask), say: (text) => void said.push(text) },
+    host,
+    said,
+    cwd: temporaryFolder(),
+    signal: new AbortController().signal,
+    options: { host },
+    ask: answers && (ask as Ask),
+    say: (text) => void said.push(text),
   };
 }
 

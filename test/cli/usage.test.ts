@@ -1,7 +1,7 @@
 import { describe, expect, test } from 'vitest';
 import { splitArguments } from '../../src/cli/flags.ts';
+import { quoteWord } from '../../src/host/quote.ts';
 import { EXAMPLE_PROJECT } from '../../src/project/discover.ts';
-import { quoteWord } from '../../src/run/provenance.ts';
 import { contract } from '../support/cli.ts';
 import { temporaryFolder, writeFiles } from '../support/repository.ts';
 

@@ -4,9 +4,9 @@ import path from 'node:path';
 import { buffer } from 'node:stream/consumers';
 import fc from 'fast-check';
 import { afterAll, beforeAll, describe, expect, test } from 'vitest';
-import { type SnapshotOptions, takeSnapshot } from '../../src/git/snapshot.ts';
 import { toolkitRoot } from '../../src/host/folders.ts';
 import { startEnvironment } from '../../src/index.ts';
+import { type SnapshotOptions, takeSnapshot } from '../../src/snapshots/snapshot.ts';
 import { createContext, editUnseen, fingerprint, snapshotOf } from '../git/fixtures.ts';
 import { createRepository, TestRepository, temporaryFolder, writeFiles } from '../support/repository.ts';
 

@@ -90,7 +90,9 @@ test("with no mirror, it asks the container's tools for their defaults, and goes
   const files = { apt: '/dists/trixie/InRelease', conda: '/conda-forge/noarch/repodata.json', pypi: '/simple/pip/' };
   for (const [check, file] of Object.entries(files)) {
     expect(findings).toContainEqual({
-      ...{ check, status: 'problem', fix: expect.stringContaining('The proxy wants a login') },
+      check,
+      status: 'problem',
+      fix: expect.stringContaining('The proxy wants a login'),
       message: expect.stringMatching(new RegExp(`cannot get https?://\\S+${file}\n`)),
     });
   }

@@ -21,8 +21,13 @@ test("the README's script passes the example's six suites, and then has nothing 
   };
   const { suites } = await run('all');
   expect(Object.fromEntries(suites.map(({ label, verdict }) => [label, verdict]))).toEqual({
-    ...{ seekdb: 'passed', 'security-py3.12': 'passed', 'security-py3.13': 'passed', postgres: 'passed' },
-    ...{ compiled_cli: 'passed', plugin_identity: 'passed', local_agent: 'passed' },
+    seekdb: 'passed',
+    'security-py3.12': 'passed',
+    'security-py3.13': 'passed',
+    postgres: 'passed',
+    compiled_cli: 'passed',
+    plugin_identity: 'passed',
+    local_agent: 'passed',
   });
   expect(suites.flatMap(({ obligations }) => obligations).filter(({ met }) => !met)).toEqual([]);
   expect(await run('all', '--collect-only', '--', '-q')).toMatchObject({ verdict: 'collected', phases: [] });

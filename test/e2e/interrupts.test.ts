@@ -1,6 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import { describe, expect, test } from 'vitest';
-import { serveRepository } from '../git/server.ts';
+import { serveRepository } from '../sources/server.ts';
 import { contract, printed, runIn } from '../support/cli.ts';
 import { containersOf, expectNothingRunning } from '../support/containers.ts';
 import { pythonServiceImage } from '../support/images.ts';

@@ -3,22 +3,22 @@ import { readFileSync } from 'node:fs';
 import path from 'node:path';
 import { beforeAll, describe, expect, onTestFinished, test } from 'vitest';
 import { findImage, removeImage } from '../../src/engine/images.ts';
+import { CACHE_VOLUME_PREFIX } from '../../src/engine/names.ts';
 import { removeVolume } from '../../src/engine/volumes.ts';
+import { RECIPES, SYSTEM_PYTHON } from '../../src/host/container-paths.ts';
 import { digestOf } from '../../src/host/digest.ts';
+import { bootstrapDebian } from '../../src/images/bootstrap.ts';
+import { makeImage } from '../../src/images/recipe.ts';
+import { toolsImage } from '../../src/images/tools.ts';
 import { EXAMPLE_PROJECT } from '../../src/project/discover.ts';
-import { bake } from '../../src/provision/bake.ts';
-import { CACHE_VOLUME_PREFIX } from '../../src/provision/bench.ts';
-import { bootstrapDebian } from '../../src/provision/bootstrap.ts';
-import { RECIPES, SYSTEM_PYTHON } from '../../src/provision/layout.ts';
-import { toolsImage } from '../../src/provision/toolchains.ts';
 import { contract, runIn } from '../support/cli.ts';
 import { withEngine } from '../support/containers.ts';
 import { configOf, createProject } from '../support/project.ts';
 import { temporaryFolder } from '../support/repository.ts';
 import { serveMirrors, serveProxy } from './servers/downloads.ts';
 import { leaksInFolder, leaksInImage, watchingProcesses } from './servers/leaks.ts';
+import { withSession } from './servers/session.ts';
 import { askUpstreams, GO_VERSION, type Upstreams } from './servers/upstreams.ts';
-import { withWorkshop } from './servers/workshop.ts';
 
 const PYPROJECT = `[project]\nname = "app"\nversion = "1"\nrequires-python = "==3.12.*"\ndependencies = ["pytest"]\n`;
 
@@ -47,27 +47,27 @@ describe.each([
 ])('through %s on loopback, with a password that shows nowhere', (_name, serve) => {
   test('apt and conda install', async () => {
     const { env, secret, served } = await serve(upstreams);
-    await withWorkshop(env, async (workshop) => {
+    await withSession(env, async (session) => {
       const recipe = {
         kind: 'test',
         title: 'packages',
-        from: await toolsImage(workshop),
+        from: await toolsImage(session),
         scripts: [],
         inputs: randomUUID(),
       };
       const image = await watchingProcesses(secret, () =>
-        bake(workshop, { ...recipe, downloads: 'shared' }, async (bench) => {
+        makeImage(session, { ...recipe, downloads: 'shared' }, async (builder) => {
           await Promise.all([
-            bench.run(['sh', `${RECIPES}/apt.sh`, 'hello']),
-            bench.run([SYSTEM_PYTHON, `${RECIPES}/conda.py`, 'install', '/opt/conda', 'tzdata']),
+            builder.run(['sh', `${RECIPES}/apt.sh`, 'hello']),
+            builder.run([SYSTEM_PYTHON, `${RECIPES}/conda.py`, 'install', '/opt/conda', 'tzdata']),
           ]);
-          return { output: await bench.capture(['sh', '-c', 'hello; ls /opt/conda/share']) };
+          return { output: await builder.capture(['sh', '-c', 'hello; ls /opt/conda/share']) };
         }),
       );
-      expect(image.facts.output).toBe('Hello, world!\nzoneinfo');
+      expect(image.labels.output).toBe('Hello, world!\nzoneinfo');
       expect([...served]).toEqual(expect.arrayContaining(['apt', 'conda']));
-      expect(await leaksInImage(workshop.engine, image.id, secret)).toEqual([]);
-      await removeImage(workshop.engine, image.name);
+      expect(await leaksInImage(session.engine, image.id, secret)).toEqual([]);
+      await removeImage(session.engine, image.name);
     });
   });
 
@@ -101,7 +101,7 @@ describe.each([
       // Each image that these downloads went into, since a later one could hide a file of an earlier one.
       const made = new Set(receipt.suites.flatMap(({ images }) => Object.values(images ?? {})));
       for (const id of made) {
-        const { kind = '', parent } = (await findImage(engine, id))?.facts ?? {};
+        const { kind = '', parent } = (await findImage(engine, id))?.labels ?? {};
         if (['dependencies', 'project', 'build'].includes(kind)) {
           expect(await leaksInImage(engine, id, secret, volume)).toEqual([]);
           searched.push(kind);
@@ -115,14 +115,14 @@ describe.each([
 
 test('mmdebstrap uses the mirror, and the base image does not remember it', async () => {
   const { env, secret, served } = await serveMirrors(upstreams);
-  await withWorkshop(env, async (workshop) => {
-    const id = await watchingProcesses(secret, () => bootstrapDebian(workshop, () => {}));
+  await withSession(env, async (session) => {
+    const id = await watchingProcesses(secret, () => bootstrapDebian(session, () => {}));
     expect([...served]).toEqual(['apt']);
     for (const text of [secret, new URL(`${env.CONTRACT_APT}`).host])
-      expect(await leaksInImage(workshop.engine, id, text)).toEqual([]);
+      expect(await leaksInImage(session.engine, id, text)).toEqual([]);
     // The same search finds Debian's own sources.
-    expect(await leaksInImage(workshop.engine, id, 'trixie-security')).toContain('/etc/apt/sources.list');
-    await removeImage(workshop.engine, id);
+    expect(await leaksInImage(session.engine, id, 'trixie-security')).toContain('/etc/apt/sources.list');
+    await removeImage(session.engine, id);
   });
 });
 

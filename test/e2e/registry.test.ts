@@ -2,13 +2,13 @@ import { randomUUID } from 'node:crypto';
 import { readFileSync } from 'node:fs';
 import { afterAll, beforeAll, describe, expect, onTestFinished, test } from 'vitest';
 import { removeImage } from '../../src/engine/images.ts';
-import { baseImage, DEBIAN_IMAGE } from '../../src/provision/base.ts';
+import { baseImage, DEBIAN_IMAGE } from '../../src/images/base.ts';
 import { contract, runIn } from '../support/cli.ts';
 import { withEngine } from '../support/containers.ts';
 import { configOf, createProject } from '../support/project.ts';
 import { temporaryFolder, writeFiles } from '../support/repository.ts';
 import { LOGIN, type Registry, serveRegistry } from './servers/registry.ts';
-import { withWorkshop } from './servers/workshop.ts';
+import { withSession } from './servers/session.ts';
 
 let registry: Registry;
 beforeAll(async () => {
@@ -139,8 +139,8 @@ describe('the base image', () => {
 
   // Locked to a digest, so that a Debian image which the engine already has cannot stand in.
   const baseThrough = (mirror: string, digest: string) =>
-    withWorkshop({ CONTRACT_BASE: undefined, CONTRACT_REGISTRY: mirror }, (workshop) =>
-      baseImage({ ...workshop, lock: { conda: {}, go: {}, images: { [DEBIAN_IMAGE]: digest } } }),
+    withSession({ CONTRACT_BASE: undefined, CONTRACT_REGISTRY: mirror }, (session) =>
+      baseImage({ ...session, lock: { conda: {}, go: {}, images: { [DEBIAN_IMAGE]: digest } } }),
     );
 
   test('comes from the mirror', async () => {

@@ -1,7 +1,7 @@
 import { createHash } from 'node:crypto';
 import { readFileSync } from 'node:fs';
 import { describe, expect, test } from 'vitest';
-import { serveRepository } from '../git/server.ts';
+import { serveRepository } from '../sources/server.ts';
 import { contract, printed, runIn } from '../support/cli.ts';
 import { configOf, createProject } from '../support/project.ts';
 import { createRepository, type Files } from '../support/repository.ts';

@@ -2,8 +2,9 @@ import { createHash } from 'node:crypto';
 import { lstatSync, readdirSync, readFileSync, utimesSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
 import { onTestFinished, vi } from 'vitest';
-import { type SnapshotOptions, takeSnapshot } from '../../src/git/snapshot.ts';
-import type { GitContext, ProjectSnapshot, Snapshot } from '../../src/git/types.ts';
+import type { GitContext } from '../../src/git/context.ts';
+import { type SnapshotOptions, takeSnapshot } from '../../src/snapshots/snapshot.ts';
+import type { ProjectSnapshot, Snapshot } from '../../src/snapshots/types.ts';
 import { type TestRepository, temporaryFolder } from '../support/repository.ts';
 
 export function createContext(): GitContext {

@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { type PytestEvent, parseEvent } from '../../src/policy/events.ts';
+import { parseEvent, type TestEvent } from '../../src/policy/events.ts';
 import { judge } from '../../src/policy/judge.ts';
 import { FULL, passing, RULES, report, session } from './runs.ts';
 
@@ -19,14 +19,14 @@ const greenRun = fc
   .chain((cases) => {
     const ids = Object.keys(cases);
     return fc.shuffledSubarray([...ids, ...ids], { minLength: ids.length * 2 }).map((order) => {
-      const results = order.map((id, index) => passing(id)[order.indexOf(id) === index ? 0 : 1] as PytestEvent);
+      const results = order.map((id, index) => passing(id)[order.indexOf(id) === index ? 0 : 1] as TestEvent);
       const rules = { ...RULES, contracts: [...new Set(Object.values(cases).flat())] };
       return { ids, rules, events: session(cases, results) };
     });
   });
 
 const pick = <Item>(items: Item[], index: number) => items[index % items.length] as Item;
-const insert = (events: PytestEvent[], index: number, event: PytestEvent) =>
+const insert = (events: TestEvent[], index: number, event: TestEvent) =>
   events.toSpliced(index % (events.length + 1), 0, event);
 
 test('a run in which every case passed is green, in any order, from a one-shot iterator', () => {

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import type { PytestEvent } from '../../src/policy/events.ts';
+import type { TestEvent } from '../../src/policy/events.ts';
 import { judge } from '../../src/policy/judge.ts';
 import { MAX_PROBLEMS_PER_CODE } from '../../src/policy/problem-list.ts';
 import { FULL, passing, RULES, report, session, skipping } from './runs.ts';
@@ -93,7 +93,7 @@ test("only a project's own policy takes its obligations from the cases", () => {
 
 test('50,000 skips give a short list that still shows the one failure', () => {
   const ids = Array.from({ length: 50_000 }, (_, index) => `test_a.py::test[${index}]`);
-  const results: PytestEvent[] = [...ids.flatMap((id) => skipping(id, 'no server')), report(ID, 'call', 'failed')];
+  const results: TestEvent[] = [...ids.flatMap((id) => skipping(id, 'no server')), report(ID, 'call', 'failed')];
   const cases = Object.fromEntries([...ids, ID].map((id) => [id, []]));
   const judgement = judge(RULES, session(cases, results), 1, FULL);
   expect(judgement.cases).toHaveLength(50_001);

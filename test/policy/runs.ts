@@ -1,4 +1,4 @@
-import type { EventOf, PytestEvent } from '../../src/policy/events.ts';
+import type { EventOf, TestEvent } from '../../src/policy/events.ts';
 import type { Rules, RunMode } from '../../src/policy/types.ts';
 
 export const RULES: Rules = { name: 'db', policy: 'builtin', contracts: [], allow_skips: [] };
@@ -21,10 +21,10 @@ export function skipping(id: string, reason: string): Report[] {
 /** The events of a complete session. `cases` maps each id to its obligations. */
 export function session(
   cases: Record<string, string[]>,
-  results: PytestEvent[] = Object.keys(cases).flatMap(passing),
+  results: TestEvent[] = Object.keys(cases).flatMap(passing),
   collected: Partial<EventOf<'collected'>> = {},
-): PytestEvent[] {
-  const listed = Object.entries(cases).map(([id, contracts]): PytestEvent => ({ type: 'case', id, contracts }));
+): TestEvent[] {
+  const listed = Object.entries(cases).map(([id, contracts]): TestEvent => ({ type: 'case', id, contracts }));
   return [
     { type: 'start' },
     ...listed,

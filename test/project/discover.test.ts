@@ -65,7 +65,7 @@ describe('a LangBot checkout', () => {
       'security',
       'seekdb',
     ]);
-    const versions = new Set(planSuites(project.config, ['all']).map(({ python }) => `python=${python.version}`));
+    const versions = new Set(planSuites(project.config, ['all']).map(({ python }) => `python=${python?.version}`));
     expect(Object.keys(project.lock?.platforms['linux/amd64']?.conda ?? {})).toEqual(
       expect.arrayContaining([...versions]),
     );

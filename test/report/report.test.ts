@@ -4,24 +4,39 @@ import { overallOf, type Receipt, type SuiteResult } from '../../src/report/rece
 import { formatSummary } from '../../src/report/summary.ts';
 
 const suiteOf = (more: Partial<SuiteResult>): SuiteResult => ({
-  ...{ name: 'db', label: 'db', python: '3.12', verdict: 'passed', exitCode: 0, artifacts: '/run/db', seconds: 1.5 },
-  ...{ cases: [{ id: 'a', outcome: 'passed', contracts: [] }], obligations: [], allowedSkips: [], problems: [] },
-  ...{ differences: [], drift: [], artifactsLeftOut: 0, phases: [], reproduce: 'contract run db' },
+  name: 'db',
+  label: 'db',
+  python: '3.12',
+  verdict: 'passed',
+  exitCode: 0,
+  artifacts: '/run/db',
+  seconds: 1.5,
+  steps: [],
+  cases: [{ id: 'a', outcome: 'passed', contracts: [] }],
+  obligations: [],
+  allowedSkips: [],
+  problems: [],
+  differences: [],
+  drift: [],
+  artifactsLeftOut: 0,
+  phases: [],
+  reproduce: 'contract run db',
   ...more,
 });
 
 const receiptOf = (...suites: SuiteResult[]): Receipt => ({
-  ...{ format: 1, ...overallOf(suites), project: { name: 'shop', directory: '/shop', profile: 'own' }, suites },
-  ...{
-    tree: 'a',
-    head: 'b',
-    engine: 'Docker',
-    platform: 'linux/amd64',
-    startedAt: '',
-    seconds: 2,
-    artifacts: '/run',
-    phases: [],
-  },
+  format: 1,
+  ...overallOf(suites),
+  project: { name: 'shop', directory: '/shop', profile: 'own' },
+  suites,
+  tree: 'a',
+  head: 'b',
+  engine: 'Docker',
+  platform: 'linux/amd64',
+  startedAt: '',
+  seconds: 2,
+  artifacts: '/run',
+  phases: [],
 });
 
 const HOSTILE = suiteOf({

@@ -65,7 +65,10 @@ export function contractOnTerminal(args: string[], options: { cwd: string; env: 
     return text().slice(seen - end, seen);
   };
   return {
-    ...{ waitFor, text, exitCode, raw: () => raw },
+    waitFor,
+    text,
+    exitCode,
+    raw: () => raw,
     type: (typed) => void keys.write(typed),
     answer: (question, typed) => waitFor(question).then(() => void keys.write(typed)),
     resize: (columns, rows) => void sizes.write(`${columns} ${rows}\n`),

@@ -1,6 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { stringify } from 'yaml';
-import { parseConfig, pythonOf } from '../../src/project/config.ts';
+import { parseConfig } from '../../src/project/config.ts';
+import { pythonOf } from '../../src/project/tables/python.ts';
 import { findDrift } from '../../src/workflows/drift.ts';
 import type { ProjectFiles } from '../../src/workflows/files.ts';
 import { importWorkflows } from '../../src/workflows/import.ts';

@@ -1,4 +1,6 @@
 import prettyBytes from 'pretty-bytes';
+import { evict, listCache } from '../../cache/cache.ts';
+import { type CacheItem, chooseEvictions } from '../../cache/eviction.ts';
 import { connectEngine } from '../../engine/engine.ts';
 import { sweep } from '../../engine/sweep.ts';
 import { hasCode } from '../../errors.ts';
@@ -6,8 +8,6 @@ import { validate } from '../../host/documents.ts';
 import { userFolders } from '../../host/folders.ts';
 import { currentHost } from '../../host/host.ts';
 import { bytesOf, size } from '../../host/units.ts';
-import { evict, listCache } from '../../provision/cache.ts';
-import { type CacheItem, chooseEvictions } from '../../provision/eviction.ts';
 import { alignColumns } from '../../report/summary.ts';
 import { type Invocation, print } from '../invocation.ts';
 

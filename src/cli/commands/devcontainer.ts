@@ -1,6 +1,6 @@
 import { createDevcontainer } from '../../devcontainer/create.ts';
 import { printable } from '../../report/summary.ts';
-import { inSession } from '../../run/session.ts';
+import { inSession } from '../../session/session.ts';
 import { type Invocation, present, print, refuseFlags } from '../invocation.ts';
 
 export async function devcontainer(

@@ -5,7 +5,7 @@ import { alignColumns, printable } from '../../report/summary.ts';
 import { type Invocation, print, refuseFlags } from '../invocation.ts';
 import { startSpinner } from '../spinner.ts';
 
-const MARKS: Record<Finding['status'], string> = { ok: '✓', warning: '!', problem: '✗', unchecked: '-' };
+const SYMBOLS: Record<Finding['status'], string> = { ok: '✓', warning: '!', problem: '✗', unchecked: '-' };
 
 export async function doctor(invocation: Invocation): Promise<number> {
   refuseFlags(invocation, 'doctor', ['setup', 'ref', 'python', 'platform', 'collectOnly', 'shellOnFailure']);
@@ -25,5 +25,5 @@ export async function doctor(invocation: Invocation): Promise<number> {
 
 function rowsOf({ check, status, message, fix }: Finding): string[][] {
   const lines = [...`${status === 'unchecked' ? 'not checked: ' : ''}${message}`.split('\n'), ...(fix ? [fix] : [])];
-  return lines.map((line, index) => [index === 0 ? `${MARKS[status]} ${check}` : '', line]);
+  return lines.map((line, index) => [index === 0 ? `${SYMBOLS[status]} ${check}` : '', line]);
 }

@@ -1,6 +1,6 @@
 import { formatProblem } from '../../report/summary.ts';
 import { driftOf } from '../../run/drift.ts';
-import { inSession } from '../../run/session.ts';
+import { inSession } from '../../session/session.ts';
 import { type Invocation, present, print } from '../invocation.ts';
 
 export function drift(invocation: Invocation): Promise<number> {

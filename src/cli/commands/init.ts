@@ -2,14 +2,14 @@ import { existsSync } from 'node:fs';
 import { writeFile } from 'node:fs/promises';
 import path from 'node:path';
 import { UsageError } from '../../errors.ts';
-import { takeSnapshot } from '../../git/snapshot.ts';
 import { userFolders } from '../../host/folders.ts';
 import { currentHost } from '../../host/host.ts';
+import { quoteWord } from '../../host/quote.ts';
 import { CONFIG_FILE } from '../../project/config.ts';
 import { findFile } from '../../project/files.ts';
 import { printable } from '../../report/summary.ts';
 import { filesOf } from '../../run/drift.ts';
-import { quoteWord } from '../../run/provenance.ts';
+import { takeSnapshot } from '../../snapshots/snapshot.ts';
 import { importWorkflows } from '../../workflows/import.ts';
 import { type Invocation, print } from '../invocation.ts';
 

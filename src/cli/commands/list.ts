@@ -16,9 +16,10 @@ export async function list(invocation: Invocation): Promise<number> {
   return 0;
 }
 
-export function needsOf({ python, services, builds, sources, docker }: ListedSuite): string {
+export function needsOf({ python, node, services, builds, sources, docker }: ListedSuite): string {
   return [
-    `Python ${python.join(', ')}`,
+    ...(python.length > 0 ? [`Python ${python.join(', ')}`] : []),
+    ...(node ? [`Node ${node}`] : []),
     ...services.map((name) => `service ${name}`),
     ...builds.map((name) => `build ${name}`),
     ...sources.map((name) => `source ${name}`),

@@ -13,7 +13,7 @@ export async function run(invocation: Invocation, suites: string[]): Promise<num
   }
   const { options, progress } = present(invocation);
   const openShell: SuiteOptions['onFailure'] = async (session, environment, { label, problems }) => {
-    const { attachShell } = await import('../../run/shell.ts');
+    const { attachShell } = await import('../../interactive/shell.ts');
     await progress.settle();
     out.write(
       `\n${problems

@@ -23,7 +23,10 @@ export async function setup(invocation: Invocation, flags: SetupFlags): Promise<
   const { options, progress } = present(invocation);
   const askWhenSettled: Ask = (question) => progress.settle().then(() => ask(question, signal));
   const wizard: Wizard = {
-    ...{ host: currentHost(), cwd: process.cwd(), signal, options },
+    host: currentHost(),
+    cwd: process.cwd(),
+    signal,
+    options,
     ask: isInteractive ? askWhenSettled : undefined,
     say: (message) => progress.onEvent({ type: 'notice', message }),
   };

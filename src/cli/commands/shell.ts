@@ -1,6 +1,6 @@
-import { enterSuite } from '../../run/interactive.ts';
-import { inSession } from '../../run/session.ts';
-import { attachShell } from '../../run/shell.ts';
+import { attachShell } from '../../interactive/shell.ts';
+import { enterSuite } from '../../interactive/start.ts';
+import { inSession } from '../../session/session.ts';
 import { type Invocation, present, refuseFlags } from '../invocation.ts';
 
 export function shell(invocation: Invocation, suite: string): Promise<number> {

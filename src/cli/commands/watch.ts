@@ -1,6 +1,6 @@
 import { ContractError, messageOf } from '../../errors.ts';
+import { watchSuite } from '../../interactive/watch.ts';
 import { formatProblem } from '../../report/summary.ts';
-import { watchSuite } from '../../run/watch.ts';
 import { type Invocation, present, refuseFlags } from '../invocation.ts';
 import { showVerdict } from '../verdict.ts';
 

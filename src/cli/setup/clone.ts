@@ -1,13 +1,13 @@
 import { existsSync, readdirSync } from 'node:fs';
 import { mkdir, mkdtemp, rename, rm, rmdir } from 'node:fs/promises';
 import path from 'node:path';
+import { isRealFolder } from '../../artifacts/run-folder.ts';
 import { UsageError } from '../../errors.ts';
 import { runRemote } from '../../git/remote.ts';
 import { loadSettings } from '../../host/settings.ts';
+import { secondsSince } from '../../host/units.ts';
 import { isLangBot, LANGBOT_REPOSITORY } from '../../project/langbot.ts';
-import { downloadVariables } from '../../provision/network.ts';
-import { isRealFolder } from '../../run/run-folder.ts';
-import { secondsSince } from '../../run/workshop.ts';
+import { downloadVariables } from '../../session/network.ts';
 import type { Wizard } from './wizard.ts';
 
 /** The folder appears only once the clone is whole, so a second try never meets half of one. */

@@ -1,7 +1,7 @@
 import { describeEndpoint } from '../../engine/engine.ts';
 import { EnvironmentError } from '../../errors.ts';
 import { formatProblem } from '../../report/summary.ts';
-import { obtainEngine } from '../../run/engine.ts';
+import { obtainEngine } from '../../session/engine.ts';
 import type { Wizard } from './wizard.ts';
 
 /** Finds an engine, or starts one on Linux. Elsewhere only the user can, so it says how and looks again. */

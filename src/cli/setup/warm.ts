@@ -1,9 +1,11 @@
+import { provision } from '../../environment/provision.ts';
 import { type ContractError, EnvironmentError, hasCode } from '../../errors.ts';
 import { planSuites } from '../../project/plan.ts';
 import { formatProblem } from '../../report/summary.ts';
-import { inSession } from '../../run/session.ts';
-import { provisionFor } from '../../run/suite.ts';
 import { trimAfterBuilding } from '../../run/suites.ts';
+import { connect } from '../../session/connect.ts';
+import { requireDockerConsent } from '../../session/consent.ts';
+import { inSession } from '../../session/session.ts';
 import { editNetwork, editSetting } from './network.ts';
 import type { Ask, Wizard } from './wizard.ts';
 
@@ -12,7 +14,7 @@ export async function warmSuite(wizard: Wizard, project: string, name: string): 
   const { ask, say } = wizard;
   for (;;) {
     try {
-      await provision(wizard, project, name);
+      await provisionAll(wizard, project, name);
       say(`✓ ${name} is ready`);
       return true;
     } catch (error) {
@@ -30,9 +32,12 @@ export async function warmSuite(wizard: Wizard, project: string, name: string): 
 }
 
 /** In a session of its own, which reads the settings as they are now. */
-function provision({ options }: Wizard, project: string, name: string): Promise<void> {
+function provisionAll({ options }: Wizard, project: string, name: string): Promise<void> {
   return inSession({ ...options, project }, async (session) => {
-    for (const plan of planSuites(session.project.config, [name], options.python)) await provisionFor(session, plan);
+    for (const plan of planSuites(session.project.config, [name], options.python)) {
+      await requireDockerConsent(session, plan);
+      await provision(await connect(session), plan);
+    }
     await trimAfterBuilding(session);
   });
 }

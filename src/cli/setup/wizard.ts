@@ -1,5 +1,5 @@
 import type { Host } from '../../host/host.ts';
-import type { SessionOptions } from '../../run/options.ts';
+import type { SessionOptions } from '../../session/options.ts';
 import type { Question } from '../prompts.ts';
 
 export type Ask = <Answer>(question: Question) => Promise<Answer>;

@@ -20,7 +20,7 @@ export async function findDifferences(files: ProjectFiles, ours: Side, run: CiRu
   const unchanged = new Map([...pairs].map(([key, name]) => [`${key.split('.')[0]}.${name}`, name]));
   const ourFacts = await factsOf(files, ours, unchanged);
   const ciFacts = await factsOf(files, theirs, pairs);
-  if (run.unfrozen && ours.plan.python.installer.kind === 'uv') {
+  if (run.unfrozen && ours.plan.python?.installer.kind === 'uv') {
     ourFacts.set('uv.lock', { key: 'python', value: 'installed as it is' });
     ciFacts.set('uv.lock', { key: 'uv.lock', value: 'updated when stale', place: run.unfrozen });
   }

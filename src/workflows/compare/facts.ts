@@ -36,7 +36,7 @@ const PIP_UPGRADE = /^(python3? -m )?pip3? install (-U|--upgrade) pip$/;
 
 export function planOf(config: Config, name: string): Omit<Side, 'pins'> {
   const plans = planSuites(config, [name]);
-  return { plan: plans[0] as SuitePlan, versions: plans.map(({ python }) => python.version) };
+  return { plan: plans[0] as SuitePlan, versions: plans.flatMap(({ python }) => python?.version ?? []) };
 }
 
 /**
@@ -54,8 +54,8 @@ export async function factsOf(files: ProjectFiles, side: Side, renames: Renames)
   const plain = (text: string) => renamePlaceholders(replacePlaceholders(text, inTree), renames);
 
   add('python.version', versions.toSorted(), 'version');
-  add('python.apt', python.apt);
-  add('python.directory', plainPath(python.directory), 'install');
+  add('python.apt', python?.apt ?? []);
+  add('python.directory', plainPath(python?.directory ?? '.'), 'install');
   for (const [key, value] of await installFacts(files, plan)) add(key, value, 'install');
   add('directory', plainPath(suite.directory));
   for (const [name, value] of Object.entries(suite.env)) add(`env.${name}`, plain(value));
@@ -95,6 +95,7 @@ export async function factsOf(files: ProjectFiles, side: Side, renames: Renames)
 }
 
 async function installFacts(files: ProjectFiles, { python }: SuitePlan): Promise<[string, Value][]> {
+  if (!python) return [];
   const { installer } = python;
   if (installer.kind === 'commands') {
     return [['python.install', installer.commands.map(plainCommand).filter((command) => !PIP_UPGRADE.test(command))]];

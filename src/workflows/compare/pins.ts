@@ -1,9 +1,9 @@
 import path from 'node:path';
 import { UsageError } from '../../errors.ts';
-import { listJsonStrings, type PlacedString } from '../../git/json-strings.ts';
-import { IN_TREE } from '../../git/source-lock.ts';
 import { repositoryPath } from '../../project/paths.ts';
 import type { SuitePlan } from '../../project/plan.ts';
+import { listJsonStrings, type PlacedString } from '../../sources/json-strings.ts';
+import { IN_TREE } from '../../sources/source-lock.ts';
 import type { ProjectFiles } from '../files.ts';
 import { readText } from '../project-files.ts';
 import type { Place } from '../unread.ts';

@@ -1,5 +1,5 @@
 import path from 'node:path';
-import type { ImageService, PostgresService } from '../../project/schema.ts';
+import type { ImageService, PostgresService } from '../../project/tables/services.ts';
 import type { ProjectFiles } from '../files.ts';
 import { LIMITS } from '../syntax/limits.ts';
 import { pathWithin, quoteForUser } from '../syntax/markers.ts';

@@ -1,4 +1,4 @@
-import { LONG_FLAGS, SHORT_WITH_VALUE } from '../../policy/pytest-options.ts';
+import { LONG_FLAGS, SHORT_WITH_VALUE } from '../../runners/pytest/options.ts';
 import { names, type Option, parseOptions, valuesOf, wordsOf } from '../syntax/options.ts';
 
 export interface PytestArguments {

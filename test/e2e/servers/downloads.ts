@@ -42,7 +42,10 @@ export async function serveMirrors(upstreams: Upstreams): Promise<DownloadServer
   for (const stop of [plain.close, close]) onTestFinished(stop);
   const url = (name: keyof Upstreams) => `https://${login}@127.0.0.1:${port}/${name}`;
   state.env = {
-    ...{ CONTRACT_APT: url('apt'), CONTRACT_CONDA: url('conda'), CONTRACT_PYPI: url('pypi'), GOPROXY: url('go') },
+    CONTRACT_APT: url('apt'),
+    CONTRACT_CONDA: url('conda'),
+    CONTRACT_PYPI: url('pypi'),
+    GOPROXY: url('go'),
     CURL_CA_BUNDLE: caFile,
   };
   return state;

@@ -5,11 +5,11 @@ import os from 'node:os';
 import path from 'node:path';
 import { execa } from 'execa';
 import { followProgress, nameImage, removeImage } from '../../../src/engine/images.ts';
-import { baseImage } from '../../../src/provision/base.ts';
+import { baseImage } from '../../../src/images/base.ts';
 import { withEngine } from '../../support/containers.ts';
 import { passOn } from './downloads.ts';
 import { awaitPort, freePort, listen } from './listen.ts';
-import { withWorkshop } from './workshop.ts';
+import { withSession } from './session.ts';
 
 export const LOGIN = 'ada:open-sesame';
 const MANIFESTS = 'application/vnd.docker.distribution.manifest.v2+json, application/vnd.oci.image.manifest.v1+json';
@@ -46,7 +46,9 @@ export async function serveRegistry(): Promise<Registry> {
     }),
   );
   const registry: Registry = {
-    ...{ open: `127.0.0.1:${front.port}`, closed: closed.address, requests: [] },
+    open: `127.0.0.1:${front.port}`,
+    closed: closed.address,
+    requests: [],
     publish: (name, changes) => publish(store.address, name, changes),
     async close() {
       front.close();
@@ -55,9 +57,9 @@ export async function serveRegistry(): Promise<Registry> {
       await forget([registry.open, registry.closed, store.address]);
     },
   };
-  await withWorkshop({}, async (workshop) => {
-    const { engine } = workshop;
-    await nameImage(engine, (await baseImage(workshop)).image.id, `${store.address}/base:1`);
+  await withSession({}, async (session) => {
+    const { engine } = session;
+    await nameImage(engine, (await baseImage(session)).image.id, `${store.address}/base:1`);
     const progress = await engine.docker
       .getImage(`${store.address}/base`)
       .push({ tag: '1', authconfig: { username: '', password: '', serveraddress: store.address } });

@@ -1,7 +1,7 @@
-import { onBench } from '../../../src/provision/bench.ts';
-import { goImage } from '../../../src/provision/go.ts';
-import { SYSTEM_PYTHON } from '../../../src/provision/layout.ts';
-import { withWorkshop } from './workshop.ts';
+import { SYSTEM_PYTHON } from '../../../src/host/container-paths.ts';
+import { withBuilder } from '../../../src/images/builder.ts';
+import { goImage } from '../../../src/toolchains/go/go.ts';
+import { withSession } from './session.ts';
 
 export const GO_VERSION = '1.26.8';
 
@@ -28,13 +28,13 @@ print(json.dumps({name: url.rstrip("/") for name, url in urls.items()}))
 `;
 
 export function askUpstreams(): Promise<Upstreams> {
-  return withWorkshop({}, async (workshop) => {
-    const spec = { title: 'ask the clients', from: await goImage(workshop, GO_VERSION), downloads: 'none' } as const;
-    const answer = await onBench(
-      workshop,
+  return withSession({}, async (session) => {
+    const spec = { title: 'ask the clients', from: await goImage(session, GO_VERSION), downloads: 'none' } as const;
+    const answer = await withBuilder(
+      session,
       spec,
       () => {},
-      (bench) => bench.capture([SYSTEM_PYTHON, '-c', ASK_THE_CLIENTS]),
+      (builder) => builder.capture([SYSTEM_PYTHON, '-c', ASK_THE_CLIENTS]),
     );
     return JSON.parse(answer);
   });

@@ -1,0 +1,83 @@
+import {
+  existsSync,
+  lstatSync,
+  mkdirSync,
+  mkdtempSync,
+  readdirSync,
+  realpathSync,
+  rmSync,
+  writeFileSync,
+} from 'node:fs';
+import { rm } from 'node:fs/promises';
+import path from 'node:path';
+import { hasCode, UsageError } from '../errors.ts';
+import { findRepositoryRoot, findUpward, isInside } from '../host/folders.ts';
+import { RECEIPT_FILE } from '../report/receipt.ts';
+import type { Session } from '../session/session.ts';
+
+const KEPT_RUNS = 20;
+const RUN_NAME = /^\d{8}T\d{6}Z-\w{6}$/;
+// A run without a receipt may still be going.
+const ABANDONED_AFTER_MS = 24 * 3600 * 1000;
+
+/** Where this run's receipt, logs and artifacts go. */
+export function createRunFolder({ options, project, onClose }: Session): string {
+  if (options.artifacts) return prepareNamedFolder(path.resolve(options.artifacts), project.directory);
+  const parent = requireRealFolder(path.join(project.directory, '.contract'));
+  try {
+    writeFileSync(path.join(parent, '.gitignore'), '*\n', { flag: 'wx' });
+  } catch (error) {
+    if (!hasCode(error, 'EEXIST')) throw error;
+  }
+  onClose(() => removeOldRuns(parent));
+  return mkdtempSync(path.join(parent, `${new Date().toISOString().replace(/[-:]|\.\d+/g, '')}-`));
+}
+
+/** Without the results of an earlier run into the same `--artifacts` folder. */
+export function createSuiteFolder(runFolder: string, label: string): string {
+  const folder = requireRealFolder(path.join(runFolder, label));
+  for (const name of ['junit.xml', 'events.jsonl', 'output.log']) rmSync(path.join(folder, name), { force: true });
+  return folder;
+}
+
+/** Undefined if there is nothing. A link to a folder is not a folder. */
+export function isRealFolder(folder: string): boolean | undefined {
+  return lstatSync(folder, { throwIfNoEntry: false })?.isDirectory();
+}
+
+function prepareNamedFolder(folder: string, projectDirectory: string): string {
+  const repository = findRepositoryRoot(projectDirectory) ?? projectDirectory;
+  // The user chose the name, but the checkout chose what that name leads to inside it.
+  const link = findUpward(folder, (step) => {
+    const isLink = lstatSync(step, { throwIfNoEntry: false })?.isSymbolicLink();
+    return Boolean(isLink) && isInside(repository, realpathSync(path.dirname(step)));
+  });
+  if (link) throw linkedFolder(link);
+  mkdirSync(folder, { recursive: true });
+  // If this run is killed, an earlier green receipt must not pass for its own.
+  rmSync(path.join(folder, RECEIPT_FILE), { force: true });
+  return folder;
+}
+
+function requireRealFolder(folder: string): string {
+  if (isRealFolder(folder) === false) throw linkedFolder(folder);
+  mkdirSync(folder, { recursive: true });
+  return folder;
+}
+
+function linkedFolder(folder: string): UsageError {
+  return new UsageError('artifacts', `${folder} is a link or a file, and artifacts need a real folder`, {
+    fix: 'Remove it, or name another folder with --artifacts DIR.',
+  });
+}
+
+async function removeOldRuns(parent: string): Promise<void> {
+  const runs = readdirSync(parent).filter((name) => RUN_NAME.test(name));
+  for (const run of runs
+    .sort()
+    .slice(0, -KEPT_RUNS)
+    .map((name) => path.join(parent, name))) {
+    const isOver = existsSync(path.join(run, RECEIPT_FILE)) || Date.now() - lstatSync(run).mtimeMs > ABANDONED_AFTER_MS;
+    if (isOver) await rm(run, { recursive: true, force: true });
+  }
+}

@@ -1,5 +1,0 @@
-/** On everything we create. */
-export const LABEL = 'dev.contractbox';
-
-/** Starts the names of containers and scratch volumes. Their owner is in the name because images pass labels on. */
-export const NAME_PREFIX = 'cbox';

@@ -1,0 +1,42 @@
+import { type Container, startLeader } from '../engine/container.ts';
+import { bytesOf } from '../host/units.ts';
+import type { SuitePlan } from '../project/plan.ts';
+import type { ConnectedSession } from '../session/connect.ts';
+import type { NetworkAccess } from '../session/network.ts';
+import { type DockerAccess, openDockerAccess } from './docker-access.ts';
+
+/** The container in which a suite will run, as its image left it. */
+export interface SuiteContainer {
+  container: Container;
+  access: NetworkAccess | undefined;
+  docker: DockerAccess | undefined;
+  stop(): Promise<void>;
+}
+
+export async function startContainer(
+  session: ConnectedSession,
+  { suite, services }: SuitePlan,
+  imageId: string,
+): Promise<SuiteContainer> {
+  const access = suite.network ? await session.network() : undefined;
+  const docker = suite.docker ? await openDockerAccess(session) : undefined;
+  // Services share its network.
+  const serviceHosts = Object.fromEntries(Object.keys(services).map((name) => [name, '127.0.0.1']));
+  const starting = startLeader(session.engine, {
+    image: imageId,
+    platform: session.platform,
+    network: suite.network,
+    hosts: { ...access?.hosts, ...serviceHosts },
+    mounts: docker?.mounts,
+    cleanup: docker?.cleanup,
+    memory: suite.memory ? bytesOf(suite.memory) : undefined,
+  });
+  const tearDown = async () => {
+    (await starting.catch(() => undefined))?.release();
+    await docker?.remove().catch(() => {});
+  };
+  let stopping: Promise<void> | undefined;
+  const stop = () => (stopping ??= tearDown());
+  session.onClose(stop);
+  return { container: await starting, access, docker, stop };
+}

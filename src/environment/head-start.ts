@@ -1,0 +1,27 @@
+import { readMetadata, writeMetadata } from '../cache/metadata.ts';
+import { digestOf } from '../host/digest.ts';
+import type { SuitePlan } from '../project/plan.ts';
+import type { ConnectedSession } from '../session/connect.ts';
+import { type SuiteContainer, startContainer } from './container.ts';
+
+/** Gives a container of that image, for that plan. */
+export type ContainerSource = (plan: SuitePlan, imageId: string) => Promise<SuiteContainer>;
+
+/**
+ * Starts the image that the suite last used, while the snapshot is still being taken. It is nearly always the right
+ * one; if not, it is replaced.
+ */
+export function startLastImage(session: ConnectedSession, guessedPlan: SuitePlan): ContainerSource {
+  const { cacheFolder, projectId, platform } = session;
+  const key = `last-image-${digestOf(projectId, platform, guessedPlan.label, guessedPlan.python?.version)}`;
+  const lastId = readMetadata<string>(cacheFolder, key);
+  let guess = lastId ? startContainer(session, guessedPlan, lastId).catch(() => undefined) : undefined;
+  return async (plan, imageId) => {
+    const started = await guess;
+    guess = undefined;
+    if (started && imageId === lastId) return started;
+    void started?.stop();
+    writeMetadata(cacheFolder, key, imageId);
+    return startContainer(session, plan, imageId);
+  };
+}

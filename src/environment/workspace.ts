@@ -1,0 +1,71 @@
+import { addRecentImage, recentImages } from '../cache/recent-images.ts';
+import type { Image } from '../engine/images.ts';
+import { SCRIPTS, SYSTEM_PYTHON, WORKSPACE } from '../host/container-paths.ts';
+import { digestOf } from '../host/digest.ts';
+import { withBuilder } from '../images/builder.ts';
+import { findOrMake, imageName, useImage } from '../images/lookup.ts';
+import { keyOf, type Recipe, saveImage } from '../images/recipe.ts';
+import { scriptsIn } from '../images/scripts.ts';
+import { RUNNERS } from '../runners/runners.ts';
+import type { ConnectedSession } from '../session/connect.ts';
+import type { Transfer } from '../snapshots/types.ts';
+import type { Toolchain } from '../toolchains/toolchain.ts';
+
+// Past these, sending the difference and compiling it in every run costs more than making the image again.
+const MAX_CHANGED_FILES = 100;
+const MAX_CHANGED_BYTES = 4 * 2 ** 20;
+
+/** The installed image with a recent snapshot of the checkout, its bytecode, and the scripts that run the tests. */
+export async function workspaceImage(
+  session: ConnectedSession,
+  installed: Image,
+  toolchains: Toolchain[],
+): Promise<Image> {
+  const snapshot = await session.snapshot;
+  const recipe: Recipe = {
+    kind: 'workspace',
+    title: 'checkout and bytecode',
+    from: installed,
+    scripts: [
+      'checkout.sh',
+      ...toolchains.flatMap(({ precompile }) => precompile?.scripts ?? []),
+      ...scriptsIn('run'),
+      ...RUNNERS.flatMap(({ scripts }) => scripts),
+    ],
+    inputs: session.certificates,
+    downloads: 'none',
+  };
+  const family = keyOf(recipe);
+  const find = async () => {
+    for (const { name } of recentImages(session, family)) {
+      const image = await useImage(session, name);
+      if (image && isSmall(await transferTo(session, image))) return image;
+    }
+    return undefined;
+  };
+  const make = (log: (line: string) => void) =>
+    withBuilder(session, recipe, log, async (builder) => {
+      await builder.checkOut(snapshot, WORKSPACE, installed.labels.snapshot);
+      for (const { precompile } of toolchains) await precompile?.run(builder);
+      for (const runner of RUNNERS) await runner.install(builder);
+      // The tests' user may not write bytecode beside our scripts.
+      await builder.run([SYSTEM_PYTHON, '-I', '-m', 'compileall', '-qf', `${SCRIPTS}/run`]);
+      const base = await snapshot.retain();
+      const name = await saveImage(session, builder, recipe, imageName(recipe.kind, digestOf(family, base)), {
+        snapshot: base,
+      });
+      await addRecentImage(session, family, { name, details: null });
+      return name;
+    });
+  return findOrMake(session, { key: family, snapshot, title: recipe.title, find, make });
+}
+
+/** What brings the image's checkout up to date. */
+export async function transferTo(session: ConnectedSession, { labels }: Image): Promise<Transfer | undefined> {
+  const snapshot = await session.snapshot;
+  return session.once(`transfer ${labels.snapshot} ${snapshot.id}`, () => snapshot.transfer(labels.snapshot));
+}
+
+function isSmall(transfer: Transfer | undefined): boolean {
+  return !transfer || (transfer.changedFiles <= MAX_CHANGED_FILES && transfer.bytes <= MAX_CHANGED_BYTES);
+}

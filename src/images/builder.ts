@@ -1,0 +1,118 @@
+import { PassThrough, type Readable, type Writable } from 'node:stream';
+import { text } from 'node:stream/consumers';
+import { markUsed } from '../cache/usage.ts';
+import { type Container, startLeader } from '../engine/container.ts';
+import { exec } from '../engine/exec.ts';
+import type { Image } from '../engine/images.ts';
+import { CACHE_VOLUME_PREFIX } from '../engine/names.ts';
+import { ensureVolume } from '../engine/volumes.ts';
+import { EnvironmentError } from '../errors.ts';
+import { RESULTS, SCRIPTS, USER } from '../host/container-paths.ts';
+import { hintFor } from '../host/hints.ts';
+import { Tail } from '../host/tail.ts';
+import type { ConnectedSession } from '../session/connect.ts';
+import { CERTIFICATE_ENV } from '../session/network.ts';
+import type { Snapshot } from '../snapshots/types.ts';
+import { packScripts } from './scripts.ts';
+
+export interface BuilderSpec {
+  title: string;
+  from: Image;
+  /** `project` also mounts the project's download cache, for work that runs the checkout's code. */
+  downloads: 'none' | 'shared' | 'project';
+}
+
+export interface StepOptions {
+  user?: string;
+  cwd?: string;
+  env?: Record<string, string>;
+  input?: Readable | Buffer;
+  stdout?: Writable;
+}
+
+/** A container in which an image is made. */
+export interface Builder {
+  container: Container;
+  /** Throws with the command's last lines if it fails. */
+  run(command: string[], options?: StepOptions): Promise<void>;
+  capture(command: string[], options?: StepOptions): Promise<string>;
+  /** Reads and removes a result that a recipe left. */
+  take(name: string): Promise<string>;
+  checkOut(snapshot: Snapshot, folder: string, base?: string): Promise<void>;
+}
+
+const CACHE_ENV = { UV_CACHE_DIR: '/cache/uv', UV_LINK_MODE: 'copy', PIP_CACHE_DIR: '/cache/pip' };
+
+export async function withBuilder<Result>(
+  session: ConnectedSession,
+  spec: BuilderSpec,
+  log: (line: string) => void,
+  work: (builder: Builder) => Promise<Result>,
+): Promise<Result> {
+  const access = spec.downloads === 'none' ? undefined : await session.network();
+  const container = await startLeader(session.engine, {
+    image: spec.from.id,
+    platform: session.platform,
+    network: Boolean(access),
+    hosts: access?.hosts,
+    mounts: spec.downloads === 'project' ? { '/cache': await cacheVolume(session) } : {},
+  });
+  try {
+    const env = { CI: 'true', ...CERTIFICATE_ENV, ...CACHE_ENV, ...access?.env };
+    const builder = createBuilder(container, spec.title, env, log, session.signal);
+    const unpack = `mkdir -p ${SCRIPTS} && tar --extract --no-same-owner --directory ${SCRIPTS}`;
+    await builder.run(['sh', '-c', unpack], { input: await packScripts(session.certificates) });
+    return await work(builder);
+  } finally {
+    container.release();
+  }
+}
+
+async function cacheVolume({ engine, cacheFolder, projectId }: ConnectedSession): Promise<string> {
+  const name = CACHE_VOLUME_PREFIX + projectId;
+  markUsed(cacheFolder, name);
+  await ensureVolume(engine, name);
+  return name;
+}
+
+function createBuilder(
+  container: Container,
+  title: string,
+  commonEnv: Record<string, string>,
+  log: (line: string) => void,
+  signal: AbortSignal,
+): Builder {
+  const run: Builder['run'] = async (command, { env, stdout, ...options } = {}) => {
+    const tail = new Tail(log);
+    const streams = { stdout: stdout ?? tail, stderr: tail };
+    const exitCode = await exec(container.handle, command, {
+      ...options,
+      ...streams,
+      env: { ...commonEnv, ...env },
+      signal,
+    });
+    if (exitCode === 0) return;
+    const output = tail.text();
+    throw new EnvironmentError('provision', `${title} failed with exit status ${exitCode}\n${output}`.trim(), {
+      fix: hintFor(output, exitCode),
+    });
+  };
+  const capture: Builder['capture'] = async (command, options) => {
+    const stdout = new PassThrough();
+    const [output] = await Promise.all([
+      text(stdout),
+      run(command, { ...options, stdout }).finally(() => stdout.end()),
+    ]);
+    return output.trim();
+  };
+  return {
+    container,
+    run,
+    capture,
+    take: (name) => capture(['sh', '-c', 'head -c 50000000 "$0" && rm "$0"', `${RESULTS}/${name}`], { user: USER }),
+    checkOut: async (snapshot, folder, base) => {
+      const input = (await snapshot.transfer(base))?.open();
+      if (input) await run(['sh', `${SCRIPTS}/checkout.sh`, folder, '--backdate'], { user: USER, input });
+    },
+  };
+}

@@ -1,0 +1,84 @@
+import type { Engine } from '../engine/engine.ts';
+import { describeMachine, gatewayOf } from '../engine/machine.ts';
+import { openRelay, type Relay } from '../engine/relay.ts';
+import { CERTIFICATES } from '../host/container-paths.ts';
+import type { Settings } from '../host/settings.ts';
+
+/** How a container reaches the user's proxy and mirrors. `env` may hold passwords. */
+export interface NetworkAccess {
+  env: Record<string, string>;
+  hosts: Record<string, string>;
+  close(): void;
+}
+
+const HOST_NAME = 'host.docker.internal';
+const LOOPBACK_URL = /\b(\w+:\/\/(?:[^\s/]*@)?)(localhost|127(?:\.\d+){3}|\[::1\])(?::(\d+))?(?![\w.-])/g;
+
+export const CERTIFICATE_ENV = Object.fromEntries(
+  ['SSL_CERT_FILE', 'REQUESTS_CA_BUNDLE', 'CURL_CA_BUNDLE', 'PIP_CERT', 'GIT_SSL_CAINFO'].map((name) => [
+    name,
+    CERTIFICATES,
+  ]),
+);
+
+export async function openNetwork(
+  engine: Engine,
+  platform: NodeJS.Platform,
+  settings: Settings,
+): Promise<NetworkAccess> {
+  const env = downloadVariables(settings);
+  const targets = Object.values(env).flatMap((value) => [...value.matchAll(LOOPBACK_URL)]);
+  if (targets.length === 0) return { env, hosts: {}, close: () => {} };
+
+  // An engine in a virtual machine forwards that name to our loopback. On this machine's own, we do it ourselves.
+  const gateway = (await describeMachine(engine, platform)).isThisOne ? await gatewayOf(engine) : undefined;
+  const relays = new Map<string, Relay | undefined>();
+  for (const [, start = '', name = '', port] of targets) {
+    const target = { host: name.replace(/^\[|\]$/g, ''), port: portOf(start, port) };
+    const address = `${name}:${target.port}`;
+    if (gateway && !relays.has(address)) relays.set(address, await openRelay(engine, gateway, target));
+  }
+  const translate = (value: string) =>
+    value.replace(LOOPBACK_URL, (_url, start: string, name: string, port?: string) => {
+      const own = portOf(start, port);
+      return `${start}${HOST_NAME}:${relays.get(`${name}:${own}`)?.port ?? own}`;
+    });
+  const isRelayed = gateway && [...relays.values()].some(Boolean);
+  return {
+    env: Object.fromEntries(Object.entries(env).map(([name, value]) => [name, translate(value)])),
+    hosts: isRelayed ? { [HOST_NAME]: gateway } : {},
+    close: () => {
+      for (const relay of relays.values()) relay?.close();
+    },
+  };
+}
+
+/** apt decodes a line of its sources before it parses the URL, and would take part of a password for the host. */
+function forSourcesList(url: string): string {
+  return url.replace(/\/\/[^/]*@/, (login) => login.replaceAll('%', '%25'));
+}
+
+function portOf(urlStart: string, port: string | undefined): number {
+  return Number(port ?? (urlStart.startsWith('https') ? 443 : 80));
+}
+
+export function downloadVariables({ apt, conda, pypi, go, proxy, no_proxy }: Settings): Record<string, string> {
+  const proxyUrl = proxy && (proxy.includes('://') ? proxy : `http://${proxy}`);
+  const direct = proxy && ['localhost', '127.0.0.1', '::1', HOST_NAME, no_proxy].filter(Boolean).join(',');
+  const variables = {
+    APT_MIRROR: apt && forSourcesList(apt),
+    CONDA_MIRROR: conda,
+    GOPROXY: go,
+    PIP_INDEX_URL: pypi,
+    UV_DEFAULT_INDEX: pypi,
+    // pip ignores an index without TLS unless it is told that the user chose it.
+    PIP_TRUSTED_HOST: pypi?.startsWith('http:') ? `${new URL(pypi).hostname} ${HOST_NAME}` : undefined,
+    HTTP_PROXY: proxyUrl,
+    http_proxy: proxyUrl,
+    HTTPS_PROXY: proxyUrl,
+    https_proxy: proxyUrl,
+    NO_PROXY: direct,
+    no_proxy: direct,
+  };
+  return Object.fromEntries(Object.entries(variables).filter((entry): entry is [string, string] => Boolean(entry[1])));
+}

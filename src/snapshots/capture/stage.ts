@@ -1,0 +1,38 @@
+import { type Git, gitRecords, runGit } from '../../git/git.ts';
+import { joinRecords } from '../../git/names.ts';
+import { listUntracked } from './untracked.ts';
+
+export interface Staged {
+  /** Raw names, like `nested`. */
+  untracked: string[];
+  /** Repositories inside this one that it does not track. */
+  nested: string[];
+  /** Whether a submodule may have come, gone or moved to another commit. */
+  hasNewGitlinks: boolean;
+}
+
+/**
+ * Brings a private index up to date with the working tree. Unlike `git add -A`, it looks for changed and new files
+ * side by side, says which were new, and does not stop at a nested repository that has no commit.
+ */
+export async function stageWorkingTree(git: Git, exclude: string[]): Promise<Staged> {
+  const [records, others] = await Promise.all([
+    gitRecords(git, ['diff-files', '-z', '--raw', '--no-renames', '--ignore-submodules=dirty']),
+    listUntracked(git, exclude),
+  ]);
+  const changes = records.flatMap((summary, at) => (at % 2 ? [] : [{ summary, name: records[at + 1] as string }]));
+  const deleted = changes.filter(({ summary }) => summary.endsWith('D')).map(({ name }) => name);
+  const edited = changes.filter(({ summary }) => !summary.endsWith('D')).map(({ name }) => name);
+  const untracked = others.filter((name) => !name.endsWith('/'));
+  await updateIndex(git, ['--force-remove', '--stdin'], deleted);
+  await updateIndex(git, ['--add', '--replace', '--remove', '--stdin'], [...edited, ...untracked]);
+  return {
+    untracked,
+    nested: others.filter((name) => name.endsWith('/')).map((name) => name.slice(0, -1)),
+    hasNewGitlinks: changes.some(({ summary }) => /^:(\d+ )?160000 /.test(summary)),
+  };
+}
+
+export async function updateIndex(git: Git, flags: string[], records: string[]): Promise<void> {
+  if (records.length > 0) await runGit(git, ['update-index', '-z', ...flags], { input: joinRecords(records) });
+}

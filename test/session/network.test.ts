@@ -1,0 +1,75 @@
+import net from 'node:net';
+import { text } from 'node:stream/consumers';
+import { expect, onTestFinished, test } from 'vitest';
+import type { Engine } from '../../src/engine/engine.ts';
+import { hintFor } from '../../src/host/hints.ts';
+import type { Settings } from '../../src/host/settings.ts';
+import { downloadVariables, openNetwork } from '../../src/session/network.ts';
+import { listen } from '../e2e/servers/listen.ts';
+
+/** A local engine whose containers' gateway is loopback, which every machine has. */
+function engineOn(OperatingSystem: string): Engine {
+  const inspect = async () => ({ IPAM: { Config: [{ Subnet: '127.0.0.0/8' }] } });
+  const docker = { info: async () => ({ OperatingSystem }), getNetwork: () => ({ inspect }) };
+  return { docker, endpoint: { url: 'unix:///engine.sock' } } as unknown as Engine;
+}
+
+test('without settings, no variable is set', () => {
+  expect(downloadVariables({} as Settings)).toEqual({});
+});
+
+test('a proxy gets a scheme and both spellings, and is not used for localhost', () => {
+  expect(downloadVariables({ proxy: 'proxy.example:3128', no_proxy: '.office' } as Settings)).toMatchObject({
+    HTTPS_PROXY: 'http://proxy.example:3128',
+    http_proxy: 'http://proxy.example:3128',
+    no_proxy: expect.stringMatching(/^localhost,127\.0\.0\.1,.*,\.office$/),
+  });
+});
+
+test("apt's login is encoded once more than pip's, and pip trusts an index without TLS", () => {
+  const url = 'http://ada:a%2Fb@mirror.example/x%20y';
+  expect(downloadVariables({ apt: url, pypi: url } as Settings)).toMatchObject({
+    APT_MIRROR: 'http://ada:a%252Fb@mirror.example/x%20y',
+    PIP_INDEX_URL: url,
+    PIP_TRUSTED_HOST: expect.stringContaining('mirror.example'),
+  });
+});
+
+test.each([
+  ['darwin', 'Ubuntu'],
+  ['win32', 'Docker Desktop'],
+  ['linux', 'Docker Desktop'],
+] as const)("on %s with %s, loopback becomes the engine's name for the host", async (platform, system) => {
+  const settings = { proxy: 'http://a:b@127.0.0.1:7890', go: 'https://[::1]/go,http://localhost.example' } as Settings;
+  const { env, hosts } = await openNetwork(engineOn(system), platform, settings);
+  expect(env).toMatchObject({
+    HTTPS_PROXY: 'http://a:b@host.docker.internal:7890',
+    GOPROXY: 'https://host.docker.internal:443/go,http://localhost.example',
+  });
+  expect(hosts).toEqual({});
+});
+
+test("on Linux's own engine, one relay leads from the gateway to that port until it is closed", async () => {
+  const proxy = await listen(net.createServer({ allowHalfOpen: true }, (client) => client.pipe(client)));
+  onTestFinished(proxy.close);
+  const { env, hosts, close } = await openNetwork(engineOn('Debian'), 'linux', {
+    proxy: `127.0.0.1:${proxy.port}`,
+  } as Settings);
+  const { hostname, port } = new URL(`${env.HTTPS_PROXY}`);
+  const echo = () => text(net.connect(Number(port), `${hosts[hostname]}`).end('hello'));
+
+  expect(env.http_proxy).toBe(env.HTTPS_PROXY);
+  expect(await echo()).toBe('hello');
+  close();
+  await expect(echo()).rejects.toThrow('ECONNREFUSED');
+});
+
+test.each([
+  ['E: Failed to fetch URL  401  Unauthorized [IP: 10.0.0.1 443]', 'refused the login'],
+  ['ProxyError: Tunnel connection failed: 407 Proxy Authentication Required', 'refused the login'],
+  ['Certificate verification failed: The certificate is NOT trusted.', '--certificate'],
+  ["Could not resolve 'host.docker.internal'", 'loopback'],
+  ['read "URL": unexpected EOF', 'A download failed'],
+])('%s gets advice', (output, advice) => {
+  expect(hintFor(output)).toContain(advice);
+});
