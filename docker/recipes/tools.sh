@@ -1,8 +1,9 @@
 #!/bin/sh
-# What every environment has: Git, psql, the Docker CLI, uv, conda's installer and the user who runs the tests.
+# What every environment has: Git, psql, the Docker CLI, strace, uv, conda's installer and the user who runs the tests.
 set -eu
 here=$(dirname "$0")
-sh "$here/apt.sh" ca-certificates curl docker-cli git locales netbase postgresql-client procps python3 python3-pip-whl tzdata
+sh "$here/apt.sh" ca-certificates curl docker-cli git locales netbase postgresql-client procps python3 python3-pip-whl \
+  strace tzdata
 localedef -i en_US -f UTF-8 en_US.UTF-8
 # Debian's own psql is a Perl script that starts this one.
 ln -s /usr/lib/postgresql/*/bin/psql /usr/local/bin/psql
