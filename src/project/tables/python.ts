@@ -27,10 +27,22 @@ interface Suite {
   extras: string[];
 }
 
+/** What happens when uv.lock is out of date: as with `uv sync --locked`, `uv sync --frozen` or plain `uv sync`. */
+export type StaleLock = 'fail' | 'ignore' | 'update';
+
+export interface UvInstaller {
+  kind: 'uv';
+  groups: string[] | undefined;
+  extras: string[];
+  allPackages: boolean;
+  staleLock: StaleLock;
+  /** Whether the user chose `staleLock`, with `locked`. Otherwise a suite's job may. */
+  isStaleLockChosen: boolean;
+  locked: boolean;
+}
+
 export type Installer =
-  | { kind: 'uv'; groups: string[] | undefined; extras: string[]; allPackages: boolean; locked: boolean }
-  | { kind: 'requirements'; files: string[] }
-  | { kind: 'commands'; commands: string[] };
+  UvInstaller | { kind: 'requirements'; files: string[] } | { kind: 'commands'; commands: string[] };
 
 export interface PythonPlan {
   version: string;
@@ -63,6 +75,8 @@ export function planPython(config: { python: PythonConfig }, suite: Suite, versi
           groups: python.groups,
           extras: suite.extras.toSorted(),
           allPackages: python.all_packages ?? false,
+          staleLock: python.locked === false ? 'ignore' : 'fail',
+          isStaleLockChosen: python.locked !== undefined,
           locked: python.locked ?? false,
         };
   const directory = path.posix.normalize(python.directory ?? suite.directory);
