@@ -1,5 +1,6 @@
-import { data, Evaluator, Lexer, Parser } from '@actions/expressions';
+import { data } from '@actions/expressions';
 import { truthy } from '@actions/expressions/result';
+import { EXPRESSION, evaluate, fromData, loneExpression } from './evaluate.ts';
 import { containerIdOf, isKnown, refuseLongText, TEMP, UNKNOWN, WORKSPACE } from './markers.ts';
 
 /** What an expression can know without a runner. */
@@ -12,21 +13,11 @@ export interface Scope {
   inputs?: Record<string, string>;
 }
 
-const EXPRESSION = /\$\{\{((?:'[^']*'?|[^'}]|\}(?!\}))*)(\}\}|$)/g;
-const CONTEXTS = ['matrix', 'env', 'github', 'runner', 'job', 'inputs'];
-/** We read the run in which every step succeeds. */
-const STATUS = new Map(
-  Object.entries({ success: true, always: true, failure: false, cancelled: false }).map(([name, result]) => [
-    name,
-    { name, minArgs: 0, maxArgs: 0, call: () => new data.BooleanData(result) },
-  ]),
-);
-
 /** Replaces each `${{ }}` with its value, or with `UNKNOWN`. */
 export function interpolate(text: string, scope: Scope): string {
   let added = '';
   return refuseLongText(text).replace(EXPRESSION, (_, source: string, end: string) => {
-    const value = (end ? evaluate(source, scope)?.coerceString() : undefined) ?? UNKNOWN;
+    const value = (end ? evaluateIfKnown(source, scope)?.coerceString() : undefined) ?? UNKNOWN;
     added = refuseLongText(added + value);
     return value;
   });
@@ -38,44 +29,38 @@ export function interpolateData(value: unknown, scope: Scope): unknown {
     if (typeof item !== 'string') return item;
     const source = loneExpression(item);
     if (source === undefined) return interpolate(item, scope);
-    const result = evaluate(source, scope);
-    return result ? JSON.parse(JSON.stringify(result, data.replacer)) : UNKNOWN;
+    const result = evaluateIfKnown(source, scope);
+    return result ? fromData(result) : UNKNOWN;
   });
 }
 
 /** Whether an `if:` holds, or undefined when only the runner can tell. */
 export function holds(condition: string | undefined, scope: Scope): boolean | undefined {
   if (!condition) return true;
-  const result = evaluate(loneExpression(condition) ?? condition, scope);
+  const result = evaluateIfKnown(loneExpression(condition) ?? condition, scope);
   return result && truthy(result);
 }
 
-function loneExpression(text: string): string | undefined {
-  const [match] = refuseLongText(text).matchAll(EXPRESSION);
-  return match?.[0] === text && match[2] ? match[1] : undefined;
-}
-
-function evaluate(source: string, scope: Scope): data.ExpressionData | undefined {
+/** We read the run in which every step succeeds. */
+function evaluateIfKnown(source: string, scope: Scope): data.ExpressionData | undefined {
   try {
-    const expression = new Parser(new Lexer(source).lex().tokens, CONTEXTS, [...STATUS.values()]).parse();
-    return new Evaluator(expression, contextOf(scope), STATUS).evaluate();
+    return evaluate(source, { contexts: contextsOf(scope) });
   } catch {
     // Secrets, events, outputs of steps and hashFiles() all end here.
     return undefined;
   }
 }
 
-function contextOf({ matrix, env, ports, inputs = {} }: Scope): data.Dictionary {
+function contextsOf({ matrix, env, ports, inputs = {} }: Scope): object {
   const services = Object.entries(ports).map(([name, mapped]) => [name, { id: containerIdOf(name), ports: mapped }]);
-  const context = partlyKnown({
-    env: Object.fromEntries([...env].map(([name, { value }]) => [name, value])),
-    inputs,
-    github: { workspace: WORKSPACE },
-    runner: { os: 'Linux', temp: TEMP },
-    job: { services: Object.fromEntries(services) },
-  });
-  context.add('matrix', JSON.parse(JSON.stringify(matrix), data.reviver));
-  return context;
+  return {
+    matrix,
+    env: partlyKnown(Object.fromEntries([...env].map(([name, { value }]) => [name, value]))),
+    inputs: partlyKnown(inputs),
+    github: partlyKnown({ workspace: WORKSPACE }),
+    runner: partlyKnown({ os: 'Linux', temp: TEMP }),
+    job: partlyKnown({ services: Object.fromEntries(services) }),
+  };
 }
 
 function partlyKnown(values: object): data.Dictionary {

@@ -10,11 +10,16 @@ export type Combination = Record<string, unknown>;
 const entries = z.array(z.record(z.string(), z.unknown())).default([]);
 const matrixShape = z.object({ include: entries, exclude: entries }).catchall(z.array(z.unknown()));
 
-/** GitHub's order: the product of the axes, less `exclude`; an `include` extends what it fits, or else is added. */
+/** For a reader that runs nothing. */
 export function expandMatrix(matrix: unknown): Combination[] {
   if (matrix === undefined) return [{}];
   const resolved = interpolateData(matrix, { matrix: {}, env: new Map(), ports: {} });
   if (!isKnown(JSON.stringify(resolved))) throw new Unreadable('the matrix is computed when the workflow runs');
+  return combinationsOf(resolved);
+}
+
+/** GitHub's order: the product of the axes, less `exclude`; an `include` extends what it fits, or else is added. */
+export function combinationsOf(resolved: unknown): Combination[] {
   const { include, exclude, ...axes } = checkShape(matrixShape, resolved);
   refuseLarge(Math.max(include.length, exclude.length));
   let product: Combination[] = Object.keys(axes).length > 0 ? [{}] : [];

@@ -6,16 +6,32 @@ import { LIMITS } from './limits.ts';
 const text = z.union([z.string(), z.number(), z.boolean(), z.null()]).transform((value) => String(value ?? ''));
 const table = <Value extends z.ZodType>(value: Value, limit: number) =>
   z.record(z.string(), value).refine((all) => Object.keys(all).length <= limit, `more than the limit of ${limit} keys`);
-const texts = table(text, LIMITS.variables)
-  .nullish()
+/** The key under which a table holds an expression that gives more entries, as in `env: ${{ fromJSON(…) }}`. */
+export const INSERT = '${{ insert }}';
+const texts = z
+  .preprocess(
+    (value) => (typeof value === 'string' ? { [INSERT]: value } : value),
+    table(text, LIMITS.variables).nullish(),
+  )
   .transform((value) => value ?? {});
 const runDefaults = { shell: text.optional(), 'working-directory': text.optional() };
 const defaults = z.object({ run: z.object(runDefaults).optional() }).optional();
 
-export const workflowShape = z.object({ env: texts, defaults, jobs: table(z.unknown(), LIMITS.jobs) });
+export const workflowShape = z.object({
+  on: z.unknown().optional(),
+  env: texts,
+  defaults,
+  jobs: table(z.unknown(), LIMITS.jobs),
+});
 
 export const jobShape = z.object({
+  name: text.optional(),
+  needs: z.union([z.array(text), text.transform((id) => [id])]).default([]),
+  outputs: texts,
+  'continue-on-error': text.optional(),
+  environment: z.unknown().optional(),
   uses: text.optional(),
+  with: z.record(z.string(), z.unknown()).nullish(),
   if: text.optional(),
   'runs-on': z.unknown().optional(),
   'timeout-minutes': text.optional(),
@@ -43,6 +59,7 @@ export const stepShape = z.strictObject({
 
 export const actionShape = z.object({
   inputs: z.record(z.string(), z.object({ default: text.optional() }).nullable()).default({}),
+  outputs: z.record(z.string(), z.object({ value: text.optional() }).nullable()).default({}),
   runs: z.object({ using: z.literal('composite', 'only a composite action is read'), steps: z.array(z.unknown()) }),
 });
 
@@ -60,6 +77,8 @@ export const serviceShape = z.preprocess(
 
 export type WorkflowData = z.output<typeof workflowShape>;
 export type Job = z.output<typeof jobShape>;
+export type Action = z.output<typeof actionShape>;
+export type Service = z.output<typeof serviceShape>;
 export type Step = z.output<typeof stepShape>;
 
 export function checkShape<Shape extends z.ZodType>(shape: Shape, value: unknown): z.output<Shape> {
