@@ -3,6 +3,7 @@ import path from 'node:path';
 import { Writable } from 'node:stream';
 import { UsageError } from '../errors.ts';
 import { isRealFolder } from './run-folder.ts';
+import { listAsOurs } from './written.ts';
 
 /** A new file below `folder`. Nothing that is already there, such as a link, can send the bytes elsewhere. */
 export function createFile(folder: string, ...segments: string[]): Writable {
@@ -32,10 +33,20 @@ export function createFile(folder: string, ...segments: string[]): Writable {
   }).on('error', () => {});
 }
 
-/** Writes to a file and to one more place, at the pace of the slower. Only the file's failure counts. */
+/** A file in a suite's folder, which the next run into the same `--artifacts` removes. */
+export function createArtifact(folder: string, ...segments: string[]): Writable {
+  listAsOurs(folder, segments.join('/'));
+  return createFile(folder, ...segments);
+}
+
+/** Writes to a file and to one more place, at the pace of the slower. Only the file's failure counts, and only it is ended. */
 export function tee(file: Writable, other: Writable | undefined): Writable {
   if (!other) return file;
   return new Writable({
     write: (chunk: Buffer, _encoding, done) => file.write(chunk, (error) => other.write(chunk, () => done(error))),
+    destroy(error, done) {
+      file.destroy();
+      done(error);
+    },
   }).on('error', () => {});
 }

@@ -2,12 +2,17 @@ import { Readable, type Writable } from 'node:stream';
 import { text } from 'node:stream/consumers';
 import { pipeline } from 'node:stream/promises';
 import { extract } from 'tar-stream';
-import { createFile } from './log-file.ts';
+import type { Replacement } from '../host/secrets.ts';
+import { masking, through } from './filters.ts';
+import { createArtifact } from './log-file.ts';
 import { PortableNames } from './portable-names.ts';
 
 const MAX_ARTIFACT_BYTES = 500_000_000;
 const MAX_ARTIFACTS = 10_000;
 const MAX_COUNT_BYTES = 20;
+
+// In any other file, a mask could break the format.
+const REPORTS = /\.(log|xml|txt|html|json|jsonl|md)$/i;
 
 export const JUNIT = 'junit.xml';
 
@@ -20,7 +25,11 @@ export interface Received {
  * Unpacks the tar that docker/run/collect.py sends. The checkout could have replaced that script, so only regular
  * files are taken, under names that every OS accepts, below `folder`, and up to a limit.
  */
-export function receiveArtifacts(folder: string, roots: string[]): { tar: Writable; received: Promise<Received> } {
+export function receiveArtifacts(
+  folder: string,
+  roots: string[],
+  secrets: Replacement[] = [],
+): { tar: Writable; received: Promise<Received> } {
   const tar = extract();
   const receive = async () => {
     const received: Received = { files: 0, leftOut: 0 };
@@ -37,10 +46,11 @@ export function receiveArtifacts(folder: string, roots: string[]): { tar: Writab
       } else if (isFirst && size <= room) {
         received.files++;
         room -= size;
-        await pipeline(
-          content,
-          createFile(folder, ...(name === JUNIT ? [name] : ['files', ...names.of(shorten(name, roots))])),
+        const file = createArtifact(
+          folder,
+          ...(name === JUNIT ? [name] : ['files', ...names.of(shorten(name, roots))]),
         );
+        await pipeline(content, REPORTS.test(name) ? through(masking(secrets), file) : file);
       } else {
         received.leftOut++;
         for await (const _skipped of content);

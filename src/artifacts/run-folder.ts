@@ -10,10 +10,14 @@ import {
 } from 'node:fs';
 import { rm } from 'node:fs/promises';
 import path from 'node:path';
-import { hasCode, UsageError } from '../errors.ts';
+import { hasCode, messageOf, UsageError } from '../errors.ts';
 import { findRepositoryRoot, findUpward, isInside } from '../host/folders.ts';
 import { RECEIPT_FILE } from '../report/receipt.ts';
 import type { Session } from '../session/session.ts';
+import { removeEarlierArtifacts } from './written.ts';
+
+/** What a shell changed and did not apply. It may be the only copy, so it is never removed for you. */
+export const PATCH_SUFFIX = '.patch';
 
 const KEPT_RUNS = 20;
 const RUN_NAME = /^\d{8}T\d{6}Z-\w{6}$/;
@@ -21,8 +25,22 @@ const RUN_NAME = /^\d{8}T\d{6}Z-\w{6}$/;
 const ABANDONED_AFTER_MS = 24 * 3600 * 1000;
 
 /** Where this run's receipt, logs and artifacts go. */
-export function createRunFolder({ options, project, onClose }: Session): string {
-  if (options.artifacts) return prepareNamedFolder(path.resolve(options.artifacts), project.directory);
+export function createRunFolder(session: Session): string {
+  const { options, project } = session;
+  try {
+    return options.artifacts
+      ? prepareNamedFolder(path.resolve(options.artifacts), project.directory)
+      : createInProject(session);
+  } catch (cause) {
+    if (!hasCode(cause, 'EROFS', 'EACCES', 'EPERM', 'ENOTDIR', 'EEXIST')) throw cause;
+    throw new UsageError('artifacts', `cannot write the results of the run: ${messageOf(cause)}`, {
+      fix: 'Name a folder that you can write to: --artifacts DIR',
+      cause,
+    });
+  }
+}
+
+function createInProject({ project, onClose }: Session): string {
   const parent = requireRealFolder(path.join(project.directory, '.contract'));
   try {
     writeFileSync(path.join(parent, '.gitignore'), '*\n', { flag: 'wx' });
@@ -33,11 +51,8 @@ export function createRunFolder({ options, project, onClose }: Session): string 
   return mkdtempSync(path.join(parent, `${new Date().toISOString().replace(/[-:]|\.\d+/g, '')}-`));
 }
 
-/** Without the results of an earlier run into the same `--artifacts` folder. */
 export function createSuiteFolder(runFolder: string, label: string): string {
-  const folder = requireRealFolder(path.join(runFolder, label));
-  for (const name of ['junit.xml', 'events.jsonl', 'output.log']) rmSync(path.join(folder, name), { force: true });
-  return folder;
+  return requireRealFolder(path.join(runFolder, label));
 }
 
 /** Undefined if there is nothing. A link to a folder is not a folder. */
@@ -56,6 +71,7 @@ function prepareNamedFolder(folder: string, projectDirectory: string): string {
   mkdirSync(folder, { recursive: true });
   // If this run is killed, an earlier green receipt must not pass for its own.
   rmSync(path.join(folder, RECEIPT_FILE), { force: true });
+  removeEarlierArtifacts(folder);
   return folder;
 }
 
@@ -78,6 +94,10 @@ async function removeOldRuns(parent: string): Promise<void> {
     .slice(0, -KEPT_RUNS)
     .map((name) => path.join(parent, name))) {
     const isOver = existsSync(path.join(run, RECEIPT_FILE)) || Date.now() - lstatSync(run).mtimeMs > ABANDONED_AFTER_MS;
-    if (isOver) await rm(run, { recursive: true, force: true });
+    if (isOver && !holdsPatch(run)) await rm(run, { recursive: true, force: true });
   }
+}
+
+function holdsPatch(run: string): boolean {
+  return readdirSync(run).some((name) => name.endsWith(PATCH_SUFFIX));
 }

@@ -16,8 +16,6 @@ export async function main(args: string[], program = 'contract'): Promise<number
   const json = own.includes('--json');
   const out = json ? process.stderr : process.stdout;
   const signal = abortOnInterrupt();
-  // A reader that has gone, as in `| head`, does not change the verdict.
-  for (const stream of [process.stdout, process.stderr]) stream.on('error', () => {});
 
   let status = 0;
   const act: Act =

@@ -1,11 +1,14 @@
 import { setMaxListeners } from 'node:events';
 import path from 'node:path';
 import type { Writable } from 'node:stream';
-import { createFile, tee } from '../artifacts/log-file.ts';
+import { finished } from 'node:stream/promises';
+import { capping, masking, through } from '../artifacts/filters.ts';
+import { createArtifact, tee } from '../artifacts/log-file.ts';
 import { type Container, isRunning } from '../engine/container.ts';
 import type { CommandOptions } from '../engine/exec.ts';
 import { EnvironmentError, Interrupted } from '../errors.ts';
 import { SCRATCH, USER, WORKSPACE } from '../host/container-paths.ts';
+import { type Replacement, replacementsOf } from '../host/secrets.ts';
 import { repositoryPath } from '../project/paths.ts';
 import { fillPlaceholders } from '../project/placeholders.ts';
 import type { SuitePlan } from '../project/plan.ts';
@@ -30,8 +33,10 @@ export interface Environment {
   scratch: string;
   ready: Promise<unknown>;
   fill(text: string): string;
-  /** A new file among the artifacts, which is closed when the environment stops. */
-  openLog(name: string): Writable;
+  /** A new file among the artifacts, with secrets masked and, for a .log, a cap. It ends with the environment. */
+  openLog(name: string, copy?: Writable): Writable;
+  /** What to mask in all else that comes back. */
+  secrets: Replacement[];
   /** Started on first use. */
   supervisor(): Promise<Supervisor>;
   /** Runs the suite's setup commands, once it is ready. */
@@ -70,9 +75,11 @@ export async function createEnvironment(session: ConnectedSession, request: Envi
   const signal = AbortSignal.any([session.signal, controller.signal]);
   setMaxListeners(0, signal);
   const command = { env: { ...suiteVariables(plan, values, containerSetup), ...request.env }, cwd, user: USER, signal };
-  const openLog = (name: string) => {
-    const log = createFile(folder, name);
-    signal.addEventListener('abort', () => log.destroy());
+  const secrets = replacementsOf(session.settings, session.options.env);
+  const openLog = (name: string, copy?: Writable) => {
+    const file = tee(createArtifact(folder, name), copy);
+    const log = through(masking(secrets), name.endsWith('.log') ? through(capping(), file) : file);
+    signal.addEventListener('abort', () => log.end());
     return log;
   };
   const lost = new EnvironmentError('engine', "the suite's container ended: it was removed, or the engine stopped");
@@ -102,12 +109,14 @@ export async function createEnvironment(session: ConnectedSession, request: Envi
     ready,
     fill,
     openLog,
+    secrets,
     supervisor: () => (supervisor ??= startSupervisor(container, command)),
     async setUp(output) {
       await ready;
       const { setup, timeout } = plan.suite;
-      const copy = setup.length > 0 ? tee(openLog('setup.log'), output) : undefined;
+      const copy = setup.length > 0 ? openLog('setup.log', output) : undefined;
       for (const line of setup) await runSetupCommand(container, fill(line), timeout, { ...command, copy });
+      if (copy) await finished(copy.end());
     },
     async sync(snapshot) {
       const difference = await snapshot.transfer(image.labels.snapshot);

@@ -127,3 +127,29 @@ export function emptyResult(
     reproduce,
   };
 }
+
+/** Keys whose values are our own words or the user's own paths, which programs depend on. */
+const FIXED_KEYS = new Set([
+  'verdict',
+  'outcome',
+  'status',
+  'code',
+  'base',
+  'label',
+  'python',
+  'artifacts',
+  'images',
+  'reproduce',
+]);
+
+/** Masks secrets in every text that a test or a tool could have chosen. */
+export function redactResult(result: SuiteResult, redact: (text: string) => string): void {
+  const visit = (holder: Record<string, unknown>) => {
+    for (const [key, value] of Object.entries(holder)) {
+      if (FIXED_KEYS.has(key) || (holder === (result as object) && key === 'name')) continue;
+      if (typeof value === 'string') holder[key] = redact(value);
+      else if (value && typeof value === 'object') visit(value as Record<string, unknown>);
+    }
+  };
+  visit(result as unknown as Record<string, unknown>);
+}

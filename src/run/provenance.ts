@@ -71,7 +71,7 @@ export interface Reproduction {
 
 /** The command that runs one suite of this run again, quoted for the host's shell. */
 export function reproduceCommand(
-  { project, host }: Session,
+  { project, host, redact }: Session,
   plan: SuitePlan,
   options: RunOptions & Reproduction,
 ): string {
@@ -90,7 +90,7 @@ export function reproduceCommand(
     ...(options.allowDocker ? ['--allow-docker'] : []),
     ...(options.merge === false ? ['--no-merge'] : []),
     ...(options.collectOnly ? ['--collect-only'] : []),
-    ...(options.pytestArgs?.length ? ['--', ...options.pytestArgs] : []),
+    ...(options.pytestArgs?.length ? ['--', ...options.pytestArgs.map(redact)] : []),
   ];
   return [options.program ?? 'contract', ...words.map((word) => quoteWord(word, host.platform))].join(' ');
 }

@@ -1,10 +1,10 @@
 import type { Writable } from 'node:stream';
-import { tee } from '../artifacts/log-file.ts';
+import { finished } from 'node:stream/promises';
 import { createEnvironment, type Environment } from '../environment/environment.ts';
 import { type ContainerSource, startLastImage } from '../environment/head-start.ts';
 import { messageOf } from '../errors.ts';
 import { secondsSince } from '../host/units.ts';
-import { emptyResult, problemOf, type SuiteResult } from '../report/receipt.ts';
+import { emptyResult, problemOf, redactResult, type SuiteResult } from '../report/receipt.ts';
 import { connect, sweepInBackground } from '../session/connect.ts';
 import { requireDockerConsent } from '../session/consent.ts';
 import { explain } from '../session/explain.ts';
@@ -51,6 +51,7 @@ export async function run(opened: Session, runnable: Runnable, request: RunReque
     result.problems.unshift(problemOf(failure));
   }
   result.seconds = secondsSince(start);
+  redactResult(result, opened.redact);
   opened.emit({ type: 'suite-end', result, live: Boolean(output) });
   if (environment) await close(opened, environment, result, request);
   return result;
@@ -86,7 +87,8 @@ async function test(
   result: SuiteResult,
 ): Promise<void> {
   await environment.setUp(output);
-  await prepared.execute(environment, tee(environment.openLog('output.log'), output), result);
+  const log = environment.openLog('output.log', output);
+  await prepared.execute(environment, log, result).finally(() => finished(log.end()).catch(() => {}));
   const { cwd } = environment.command;
   const patterns = prepared.plan.suite.artifacts.map(environment.fill);
   const supervisor = await environment.supervisor();
