@@ -4,6 +4,7 @@ import { scriptArguments } from './lib/arguments.mjs';
 import { prepare } from './lib/prepare.mjs';
 
 await prepare();
+(await import('./lib/zx.mjs')).$.quiet = true;
 const [peers, edits, sizes, installs] = await Promise.all([
   import('./bench/peers.mjs'),
   import('./bench/edits.mjs'),

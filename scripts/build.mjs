@@ -24,7 +24,7 @@ for (const name of ['global', 'location', 'prefix', 'dry_run']) delete process.e
 // It installs them if need be, and bundles the CLI.
 await prepare();
 const { build } = await import('esbuild');
-const { execa } = await import('execa');
+const { $ } = await import('./lib/zx.mjs');
 await Promise.all([bundleLibrary(), emitTypes(), writeSchema()]);
 if (isGlobal) undoLinkToClone();
 
@@ -42,7 +42,7 @@ function bundleLibrary() {
 
 function emitTypes() {
   rmSync(path.join(root, 'dist', 'types'), { recursive: true, force: true });
-  return execa('tsc', ['--project', 'tsconfig.build.json'], { cwd: root, preferLocal: true, stdio: ['ignore', 2, 2] });
+  return $({ cwd: root })`tsc --project tsconfig.build.json`;
 }
 
 async function writeSchema() {

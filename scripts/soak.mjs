@@ -1,12 +1,11 @@
 #!/usr/bin/env zx
 // soak.mjs [RUNS] [SEED]: mixed runs, four at a time, one in five killed. Fails on a wrong verdict or a leftover.
 // It needs Linux and the Docker CLI, and an engine on which no other contract run is going.
-import { setTimeout as sleep } from 'node:timers/promises';
 import { scriptArguments } from './lib/arguments.mjs';
 import { prepare } from './lib/prepare.mjs';
 
 await prepare();
-const { execa } = await import('execa');
+const { $, sleep } = await import('./lib/zx.mjs');
 const { default: fc } = await import('fast-check');
 const { BIN, contract, createProject, POSTGRES, PYTHON, write } = await import('./lib/projects.mjs');
 
@@ -58,35 +57,29 @@ async function work() {
     if (reinstalls) install++;
     if (!isShared) write(own, filesFor(body, install));
     const expected = isShared || body === 'passed' ? 0 : 1;
-    const run = execa(process.execPath, [BIN, suite, '--allow-docker'], {
-      cwd: isShared ? shared : own,
-      env: { [MARK]: '1' },
-      all: true,
-      reject: false,
-    });
+    const options = { cwd: isShared ? shared : own, env: { ...process.env, [MARK]: '1' }, nothrow: true, quiet: true };
+    const run = $(options)`exec ${process.execPath} ${BIN} ${suite} --allow-docker`;
     const isVictim = index % 5 === 4;
-    if (isVictim) void sleep(killAfterMs).then(() => run.kill(signal));
-    const { exitCode, all } = await run;
-    const wasKilled = isVictim && (exitCode === undefined || exitCode === 130);
+    if (isVictim) void sleep(killAfterMs).then(() => run.child?.kill(signal));
+    const { exitCode, stdall } = await run;
+    const wasKilled = isVictim && (exitCode === null || exitCode === 130);
     const outcome = wasKilled ? 'killed' : exitCode === expected ? 'right' : 'wrong';
     tally[outcome] = (tally[outcome] ?? 0) + 1;
-    if (outcome === 'wrong') console.log(`Run ${index} of ${suite} exited ${exitCode}, not ${expected}:\n${all}`);
+    if (outcome === 'wrong') console.log(`Run ${index} of ${suite} exited ${exitCode}, not ${expected}:\n${stdall}`);
   }
 }
 
-const lines = async (/** @type {string} */ script) =>
-  (await execa('sh', ['-c', script], { reject: false })).stdout.split('\n').filter(Boolean);
-const containers = (/** @type {string} */ flags) =>
-  `docker ps ${flags} -q -f name=cbox-; docker ps ${flags} -q -f label=${MARK}`;
+const containers = (/** @type {string[]} */ ...flags) =>
+  $`docker ps ${flags} -q -f name=cbox-; docker ps ${flags} -q -f label=${MARK}`.lines();
 
 const start = performance.now();
 await Promise.all(Array.from({ length: WORKERS }, work));
 const seconds = Math.round((performance.now() - start) / 1000);
 await sleep(5000);
-const running = await lines(`${containers('')}; grep -ls ${MARK}= /proc/[0-9]*/environ`);
+const running = [...(await containers()), ...(await $`grep -ls ${MARK}= /proc/[0-9]*/environ`.nothrow().lines())];
 await contract(shared, 'plain');
 await sleep(2000);
-const unswept = await lines(`${containers('-a')}; docker volume ls -q -f name=cbox-`);
+const unswept = [...(await containers('-a')), ...(await $`docker volume ls -q -f name=cbox-`.lines())];
 
 console.log({ runs, seed, seconds, ...tally, running, unswept });
 process.exit(tally.wrong || running.length + unswept.length > 0 ? 1 : 0);

@@ -1,30 +1,27 @@
 #!/usr/bin/env zx
-// Lints, type-checks and runs every test. `--unit` leaves out what needs an engine; `--setup` may install and start one.
-import path from 'node:path';
+// Lints, type-checks and runs every test. `--unit` leaves out what needs an engine; `--setup` installs all that is missing.
 import { scriptArguments } from './lib/arguments.mjs';
 import { prepare } from './lib/prepare.mjs';
 import { root } from './lib/root.mjs';
 
 await prepare();
-const { execa } = await import('execa');
+const { $ } = await import('./lib/zx.mjs');
 const args = scriptArguments();
-const isUnitOnly = args.includes('--unit');
-const contract = [process.execPath, path.join(root, 'bin', 'contract.cjs'), ...args.filter((arg) => arg === '--setup')];
+const setup = args.filter((arg) => arg === '--setup');
+const run = $({ cwd: root, verbose: true, stdio: ['ignore', 'inherit', 'inherit'] });
 
-const steps = [
-  ['biome', 'ci', '--error-on-warnings', '.'],
-  ['tsc'],
-  ...(isUnitOnly ? [] : [[...contract, '--project', 'test/tooling', 'shell', 'lint', 'sh', 'test/tooling/lint.sh']]),
-  ['vitest', 'run', ...(isUnitOnly ? ['--project', 'unit'] : [])],
-];
-for (const [program = '', ...words] of steps) {
-  console.log(`\n$ ${[path.basename(program), ...words].join(' ')}`);
-  const { failed } = await execa(program, words, {
-    cwd: root,
-    preferLocal: true,
-    localDir: root,
-    stdio: ['ignore', 'inherit', 'inherit'],
-    reject: false,
-  });
-  if (failed) process.exit(1);
+try {
+  if (args.includes('--unit')) {
+    await run`biome ci --error-on-warnings .`;
+    await run`tsc`;
+    await run`vitest run --project unit`;
+  } else {
+    await (await import('./lib/test-servers.mjs')).requireTestServers(setup.length > 0);
+    await run`node bin/contract.cjs lint --project test/tooling ${setup}`;
+    await run`vitest run`;
+  }
+} catch (error) {
+  // A command has already printed why it failed.
+  if (!(error instanceof Error && 'exitCode' in error)) console.error(`${error}`);
+  process.exit(1);
 }

@@ -46,7 +46,7 @@ export async function benchWatch() {
     await sleep(3 * SETTLE_MS);
     times.push(await secondsOf(() => Promise.all([verdict(), edit(path.join(project, 'test_db.py'))])));
   }
-  watch.kill('SIGINT');
+  watch.child?.kill('SIGINT');
   await watch.catch(() => {});
   report(
     `watch, from save to verdict, over plain pytest's ${plain.toFixed(2)} s`,

@@ -1,7 +1,7 @@
 import path from 'node:path';
-import { execa } from 'execa';
 import { contract, createProject, POSTGRES, PYTHON, receiptOf, scratchFolder, write } from '../lib/projects.mjs';
 import { root } from '../lib/root.mjs';
+import { $ } from '../lib/zx.mjs';
 import { plainPytest, race, report } from './measure.mjs';
 
 export const ONE_CASE = {
@@ -15,12 +15,13 @@ def test_distance():
 `,
 };
 
+const ACT_CACHE = scratchFolder();
 const DATA = '/var/lib/postgresql/data';
 const SERVE = `echo 'host all all all trust' >>${DATA}/pg_hba.conf && exec postgres -c listen_addresses='*' -c fsync=off`;
 /** The official image runs initdb at each start. Its peers' best is an image with a cluster made already, like ours. */
 const STARTS = {
   initdb: `rm -rf ${DATA}/* && initdb --auth=trust --locale=en_US.utf8 >/dev/null && ${SERVE}`,
-  baked: SERVE,
+  prepared: SERVE,
 };
 
 /** One warm PostgreSQL case through each tool. */
@@ -30,10 +31,10 @@ export async function benchPeers() {
   const tests = await derive('tests', images.tests, '');
   const contenders = {
     contract: () => contract(project, 'db'),
-    script: () => execa('npx', ['zx', 'scripts/contract.mjs', '--project', project, 'db'], { cwd: root }),
-    zx: () => execa('npx', ['zx', '--version'], { cwd: root }),
+    script: () => $({ cwd: root })`npx zx scripts/contract.mjs --project ${project} db`,
+    zx: () => $({ cwd: root })`npx zx --version`,
     ...(await peersOf('initdb', project, tests, images['services.db'])),
-    ...(await peersOf('baked', project, tests, images['services.db'])),
+    ...(await peersOf('prepared', project, tests, images['services.db'])),
   };
   const { contract: ours, script, zx, ...peers } = await race(contenders);
   report('One PostgreSQL case: plain pytest', await plainPytest(project, 'db', []), 's');
@@ -45,7 +46,7 @@ export async function benchPeers() {
     report(`contract ÷ act (${start})`, ours / (times.find(([name]) => name.startsWith('act'))?.[1] ?? 0), '×', 0.33);
   }
   report("The script over the bin, beyond npx zx's own start", script - zx - ours, 's', 0.1);
-  await execa('docker', ['rmi', ...['tests', ...Object.keys(STARTS)].map((name) => `contract-bench/${name}`)]);
+  await $`docker rmi ${['tests', ...Object.keys(STARTS)].map((name) => `contract-bench/${name}`)}`;
 }
 
 /** @param {keyof typeof STARTS} start @param {string} project @param {string} tests @param {string | undefined} cluster */
@@ -81,33 +82,29 @@ async function peersOf(start, project, tests, cluster) {
       jobs: { test: { 'runs-on': 'ubuntu-latest', services: { db: service }, steps } },
     }),
   });
-  const compose = (/** @type {string[]} */ ...args) => execa('docker-compose', args, { cwd: folder, input: '' });
-  const actFlags = [
-    '--workflows',
-    path.join(folder, 'workflow.yml'),
-    '--platform',
-    `ubuntu-latest=${tests}`,
-    '--pull=false',
-    '--no-cache-server',
-    '--action-offline-mode',
-  ];
   const script = path.join(import.meta.dirname, 'peer-testcontainers.mjs');
   return {
     // Ryuk would need a registry, and only add to the peer's time.
     [`Testcontainers (${start})`]: () =>
-      execa(process.execPath, [script, tests, postgres, project], { env: { TESTCONTAINERS_RYUK_DISABLED: 'true' } }),
-    [`Compose (${start})`]: () => compose('run', '--rm', 'tests').finally(() => compose('down', '--timeout', '0')),
-    [`act (${start})`]: () =>
-      execa('act', actFlags, { cwd: project, env: { ACT_DISABLE_VERSION_CHECK: '1', XDG_CACHE_HOME: folder } }),
+      $`TESTCONTAINERS_RYUK_DISABLED=true ${process.execPath} ${script} ${tests} ${postgres} ${project}`,
+    [`Compose (${start})`]: () =>
+      $({ cwd: folder, input: '' })`docker-compose run --rm tests && docker-compose down --timeout 0`,
+    [`act (${start})`]: () => act(project, path.join(folder, 'workflow.yml'), tests),
   };
 }
 
 /** @param {string} name @param {string | undefined} from @param {string} instructions */
-async function derive(name, from, instructions) {
+export async function derive(name, from, instructions) {
   const tag = `contract-bench/${name}`;
-  await execa('docker', ['build', '--quiet', '--tag', tag, '-'], {
+  await $({
     input: `FROM ${from}\nLABEL bench=1\n${instructions}`,
-    env: { DOCKER_BUILDKIT: '0' },
-  });
+  })`DOCKER_BUILDKIT=0 docker build --quiet --tag ${tag} -`;
   return tag;
+}
+
+/** act at its best: nothing to pull or to download. @param {string} project @param {string} workflow @param {string} image @param {string[]} flags */
+export function act(project, workflow, image, ...flags) {
+  const env = { ...process.env, ACT_DISABLE_VERSION_CHECK: '1', XDG_CACHE_HOME: ACT_CACHE };
+  const offline = ['--pull=false', '--no-cache-server', '--action-offline-mode'];
+  return $({ cwd: project, env })`act --workflows ${workflow} --platform ubuntu-latest=${image} ${offline} ${flags}`;
 }

@@ -1,7 +1,7 @@
 import { appendFileSync, readdirSync, statSync, truncateSync } from 'node:fs';
 import path from 'node:path';
-import { execa } from 'execa';
 import { BIN, contract, createProject, EXAMPLE, PYTHON, write } from '../lib/projects.mjs';
+import { $ } from '../lib/zx.mjs';
 import { race, report } from './measure.mjs';
 
 const TINY = {
@@ -37,7 +37,7 @@ export async function benchStart() {
   await contract(EXAMPLE, 'all', '--allow-docker', '--collect-only');
   const { help, list } = await race({ help: () => contract(EXAMPLE, '--help'), list: () => contract(EXAMPLE, 'list') });
   report('--help', help, 's', 0.15);
-  report('list, with six warm suites', list, 's', 0.3);
+  report("list, with the example's suites warm", list, 's', 0.3);
 }
 
 export async function benchMemory() {
@@ -51,10 +51,9 @@ export async function benchMemory() {
   };
   for (const [name, code] of Object.entries(suites)) {
     write(project, { 'tests/test_unit.py': code });
-    const { stderr } = await execa(process.execPath, ['--import', printPeak, BIN, 'unit', '--', '-s'], {
+    const { stderr } = await $({
       cwd: project,
-      buffer: { stdout: false },
-    });
+    })`${process.execPath} --import ${printPeak} ${BIN} unit -- -s >/dev/null`;
     report(`Our peak memory with ${name}`, Number(stderr) / 1024, 'MB', 250);
   }
 }

@@ -1,8 +1,8 @@
 import { mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
-import { execa, execaSync } from 'execa';
 import { root } from './root.mjs';
+import { $ } from './zx.mjs';
 
 export const BIN = path.join(root, 'bin', 'contract.cjs');
 export const EXAMPLE = path.join(root, 'examples', 'notes');
@@ -27,15 +27,14 @@ export function write(folder, files) {
 /** A committed repository with these files, and with pytest and pg8000 as its requirements. @param {Record<string, string>} files */
 export function createProject(files, folder = scratchFolder()) {
   write(folder, { 'requirements.txt': readFileSync(path.join(EXAMPLE, 'requirements', 'test.txt'), 'utf8'), ...files });
-  const identity = ['-c', 'user.name=Script', '-c', 'user.email=script@example.com', '-c', 'gc.auto=0'];
-  for (const args of [['init'], ['add', '--all'], ['commit', '--message=Start'], ['repack', '-d']])
-    execaSync('git', [...identity, ...args], { cwd: folder, stdout: 'ignore' });
+  const git = 'git -c user.name=Script -c user.email=script@example.com -c gc.auto=0'.split(' ');
+  $.sync({ cwd: folder, quiet: true })`${git} init && ${git} add --all && ${git} commit -qm Start && ${git} repack -d`;
   return folder;
 }
 
 /** Rejects unless it exits 0, so that no figure comes from a run that failed. @param {string} project @param {string[]} args */
 export function contract(project, ...args) {
-  return execa(process.execPath, [BIN, ...args], { cwd: project, input: '' });
+  return $({ cwd: project, input: '', quiet: true })`exec ${process.execPath} ${BIN} ${args}`;
 }
 
 /** @param {string} project @param {string[]} args @returns {Promise<import('../../src/index.ts').Receipt>} */
