@@ -1,4 +1,4 @@
-import { existsSync } from 'node:fs';
+import { existsSync, realpathSync } from 'node:fs';
 import path from 'node:path';
 import envPaths from 'env-paths';
 import type { Host } from './host.ts';
@@ -7,6 +7,20 @@ import type { Host } from './host.ts';
 export const toolkitRoot = findUpward(import.meta.dirname, (folder) =>
   existsSync(path.join(folder, 'contracts.schema.json')),
 ) as string;
+
+/**
+ * The folder in which to start any program by its name. Windows looks for a program in the current folder first, and
+ * that may be an untrusted checkout.
+ */
+export const trustedFolder = path.dirname(process.execPath);
+
+/**
+ * The one spelling of a path that exists, so that it can be compared or be a key. Unlike Node's plain `realpath`, it
+ * also settles letter case, `c:` against `C:`, short names such as `RUNNER~1` and `subst` drives, as Git does.
+ */
+export function realPath(file: string): string {
+  return realpathSync.native(file);
+}
 
 /** The user's own folders, outside every checkout. `CONTRACT_HOME` moves both. */
 export function userFolders({ env }: Host): { cache: string; config: string } {

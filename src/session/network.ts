@@ -14,12 +14,16 @@ export interface NetworkAccess {
 const HOST_NAME = 'host.docker.internal';
 const LOOPBACK_URL = /\b(\w+:\/\/(?:[^\s/]*@)?)(localhost|127(?:\.\d+){3}|\[::1\])(?::(\d+))?(?![\w.-])/g;
 
-export const CERTIFICATE_ENV = Object.fromEntries(
-  ['SSL_CERT_FILE', 'REQUESTS_CA_BUNDLE', 'CURL_CA_BUNDLE', 'PIP_CERT', 'GIT_SSL_CAINFO'].map((name) => [
-    name,
-    CERTIFICATES,
-  ]),
-);
+const CERTIFICATE_VARIABLES = [
+  'SSL_CERT_FILE',
+  'REQUESTS_CA_BUNDLE',
+  'CURL_CA_BUNDLE',
+  'PIP_CERT',
+  'GIT_SSL_CAINFO',
+  'NODE_EXTRA_CA_CERTS',
+];
+
+export const CERTIFICATE_ENV = Object.fromEntries(CERTIFICATE_VARIABLES.map((name) => [name, CERTIFICATES]));
 
 export async function openNetwork(
   engine: Engine,
@@ -62,13 +66,16 @@ function portOf(urlStart: string, port: string | undefined): number {
   return Number(port ?? (urlStart.startsWith('https') ? 443 : 80));
 }
 
-export function downloadVariables({ apt, conda, pypi, go, proxy, no_proxy }: Settings): Record<string, string> {
+export function downloadVariables(settings: Settings): Record<string, string> {
+  const { apt, conda, pypi, npm, go, goVariables, proxy, no_proxy } = settings;
   const proxyUrl = proxy && (proxy.includes('://') ? proxy : `http://${proxy}`);
   const direct = proxy && ['localhost', '127.0.0.1', '::1', HOST_NAME, no_proxy].filter(Boolean).join(',');
   const variables = {
     APT_MIRROR: apt && forSourcesList(apt),
     CONDA_MIRROR: conda,
     GOPROXY: go,
+    ...goVariables,
+    ...(npm && npmVariables(npm)),
     PIP_INDEX_URL: pypi,
     UV_DEFAULT_INDEX: pypi,
     // pip ignores an index without TLS unless it is told that the user chose it.
@@ -77,8 +84,28 @@ export function downloadVariables({ apt, conda, pypi, go, proxy, no_proxy }: Set
     http_proxy: proxyUrl,
     HTTPS_PROXY: proxyUrl,
     https_proxy: proxyUrl,
+    // Yarn 2 and later read no other, and know no exceptions.
+    ...(!isDirect(npm, direct) && { YARN_HTTP_PROXY: proxyUrl, YARN_HTTPS_PROXY: proxyUrl }),
     NO_PROXY: direct,
     no_proxy: direct,
   };
   return Object.fromEntries(Object.entries(variables).filter((entry): entry is [string, string] => Boolean(entry[1])));
+}
+
+function npmVariables(registry: string): Record<string, string | undefined> {
+  // corepack adds a slash of its own.
+  const url = registry.replace(/\/+$/, '');
+  return {
+    // npm, Yarn 1 and pnpm up to 10.
+    npm_config_registry: `${url}/`,
+    pnpm_config_registry: `${url}/`,
+    YARN_NPM_REGISTRY_SERVER: url,
+    YARN_UNSAFE_HTTP_WHITELIST: url.startsWith('http:') ? `${new URL(url).hostname},${HOST_NAME}` : undefined,
+    COREPACK_NPM_REGISTRY: url,
+  };
+}
+
+function isDirect(url: string | undefined, bypass = ''): boolean {
+  const host = url && URL.canParse(url) ? `.${new URL(url).hostname}` : '';
+  return bypass.split(',').some((name) => name.trim() === '*' || host.endsWith(name.trim().replace(/^\*?\.?/, '.')));
 }

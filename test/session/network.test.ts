@@ -3,9 +3,10 @@ import { text } from 'node:stream/consumers';
 import { expect, onTestFinished, test } from 'vitest';
 import type { Engine } from '../../src/engine/engine.ts';
 import { hintFor } from '../../src/host/hints.ts';
-import type { Settings } from '../../src/host/settings.ts';
+import { loadSettings, type Settings, saveSettings } from '../../src/host/settings.ts';
 import { downloadVariables, openNetwork } from '../../src/session/network.ts';
 import { listen } from '../e2e/servers/listen.ts';
+import { temporaryFolder, writeFiles } from '../support/repository.ts';
 
 /** A local engine whose containers' gateway is loopback, which every machine has. */
 function engineOn(OperatingSystem: string): Engine {
@@ -34,6 +35,46 @@ test("apt's login is encoded once more than pip's, and pip trusts an index witho
     PIP_TRUSTED_HOST: expect.stringContaining('mirror.example'),
   });
 });
+
+test('npm, pnpm, Yarn and corepack each get the registry in their own form', () => {
+  expect(downloadVariables({ npm: 'http://mirror.example/npm/' } as Settings)).toEqual({
+    npm_config_registry: 'http://mirror.example/npm/',
+    pnpm_config_registry: 'http://mirror.example/npm/',
+    YARN_NPM_REGISTRY_SERVER: 'http://mirror.example/npm',
+    YARN_UNSAFE_HTTP_WHITELIST: expect.stringContaining('mirror.example'),
+    COREPACK_NPM_REGISTRY: 'http://mirror.example/npm',
+  });
+});
+
+test('Yarn gets the proxy unless its registry bypasses it', () => {
+  const proxyOf = (npm?: string) =>
+    downloadVariables({ npm, proxy: 'proxy.example:1', no_proxy: 'other, .office' } as Settings).YARN_HTTPS_PROXY;
+  expect([undefined, 'https://npm.backoffice', 'https://npm.office', 'http://localhost:1'].map(proxyOf)).toEqual([
+    'http://proxy.example:1',
+    'http://proxy.example:1',
+    undefined,
+    undefined,
+  ]);
+});
+
+test.each([
+  ['linux', '.config'],
+  ['darwin', 'Library/Application Support'],
+  ['win32', 'Roaming'],
+] as const)(
+  'on %s, what "go env -w" saved about downloads is passed on, below our own settings',
+  async (platform, folder) => {
+    const home = temporaryFolder();
+    const saved =
+      'GOPROXY=https://go.example,direct\r\nGOSUMDB=sums.example\nGOPRIVATE=a.example\nGOFLAGS=-tags=mine\n';
+    writeFiles(home, { [`${folder}/go/env`]: saved });
+    const host = { platform, home, env: { CONTRACT_HOME: home, APPDATA: `${home}/Roaming`, GOPRIVATE: 'b.example' } };
+    const others = { GOSUMDB: 'sums.example', GOPRIVATE: 'b.example' };
+    expect(downloadVariables(loadSettings(host))).toEqual({ GOPROXY: 'https://go.example,direct', ...others });
+    await saveSettings(host, { go: 'https://ours.example' });
+    expect(downloadVariables(loadSettings(host))).toEqual({ GOPROXY: 'https://ours.example', ...others });
+  },
+);
 
 test.each([
   ['darwin', 'Ubuntu'],
