@@ -16,6 +16,8 @@ sys.path.insert(0, "/opt/tools")
 import rattler  # noqa: E402
 
 CHANNEL = rattler.Channel(os.environ.get("CONDA_MIRROR") or "conda-forge")
+# Some mirrors refuse a request without a User-Agent, and the installer's own client sends none.
+CLIENT = rattler.Client.default_client(user_agent=f"contractbox py-rattler/{rattler.__version__}")
 # Those of Debian 13, so that any machine can resolve for any platform.
 SYSTEM = {"__unix": "0", "__linux": "5.10", "__glibc": "2.41"}
 
@@ -34,7 +36,7 @@ async def resolve(subdir: str, specs: tuple[str, ...], cache: str) -> list[rattl
         rattler.GenericVirtualPackage(rattler.PackageName(name), rattler.Version(version), rattler.BuildString("0"))
         for name, version in SYSTEM.items()
     ]
-    gateway = rattler.Gateway(cache_dir=Path(cache))
+    gateway = rattler.Gateway(cache_dir=Path(cache), client=CLIENT)
     records = await rattler.solve([CHANNEL], specs, gateway, [subdir, "noarch"], virtual_packages=system)
     return sorted(records, key=lambda record: record.file_name)
 
@@ -45,7 +47,7 @@ async def install(prefix: Path, specs: tuple[str, ...], cache: str) -> None:
     else:
         records = await resolve(str(rattler.Subdir.current()), specs, cache)
     print("Installing", ", ".join(record.file_name for record in records), flush=True)
-    await rattler.install(records, prefix, cache_dir=Path(cache), show_progress=False)
+    await rattler.install(records, prefix, cache_dir=Path(cache), show_progress=False, client=CLIENT)
     # It records each package's URL, which may hold a mirror's password.
     shutil.rmtree(prefix / "conda-meta")
 
