@@ -12,6 +12,8 @@ const digest = z
   .toLowerCase();
 
 const platformLock = table({
+  /** What could not be resolved for this platform when the lock was written. A run resolves it afresh. */
+  unlocked: z.array(z.string()).optional(),
   /** By what was asked for: each package's file, which names its version and build, and its SHA-256. */
   conda: z.record(z.string(), z.record(packageFile, sha256)).default({}),
   go: z.record(z.string(), sha256).default({}),
@@ -26,6 +28,7 @@ const lockSchema = table({
 
 export type Lock = z.output<typeof lockSchema>;
 export type PlatformLock = z.output<typeof platformLock>;
+export type LockSection = 'conda' | 'go' | 'images';
 
 export function parseLock(bytes: Uint8Array, file: string): Lock {
   return validate(lockSchema, parseToml(bytes, file), file);

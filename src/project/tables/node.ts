@@ -1,5 +1,5 @@
 import path from 'node:path';
-import type * as z from 'zod';
+import * as z from 'zod';
 import * as field from '../fields.ts';
 
 export const nodeTable = field.table({
@@ -8,6 +8,7 @@ export const nodeTable = field.table({
     .optional()
     .describe('A major version, or a more exact one.'),
   directory: field.relativePath.optional().describe("Where package.json is. Default: the suite's directory."),
+  install: z.boolean().optional().describe('False gives Node alone, and installs nothing.'),
 });
 
 export type NodeConfig = z.output<typeof nodeTable>;
@@ -16,6 +17,7 @@ export interface NodePlan {
   version: string;
   /** Where the install runs, from the project. */
   directory: string;
+  install: boolean;
 }
 
 export function planNode(
@@ -23,6 +25,6 @@ export function planNode(
   suite: { node: NodeConfig | false; directory: string },
 ): NodePlan | undefined {
   if (suite.node === false) return undefined;
-  const { version, directory = suite.directory } = { ...config.node, ...suite.node };
-  return version ? { version, directory: path.posix.normalize(directory) } : undefined;
+  const { version, directory = suite.directory, install = true } = { ...config.node, ...suite.node };
+  return version ? { version, directory: path.posix.normalize(directory), install } : undefined;
 }
