@@ -64,7 +64,7 @@ def start(step: dict) -> subprocess.Popen:
             env={**os.environ, **step.get("env", {})},
             **options,
         )
-    except OSError as error:
+    except (OSError, ValueError) as error:
         return subprocess.Popen(["/bin/sh", "-c", 'echo "$0"; exit 127', str(error)], **options)
     finally:
         os.close(writer)
@@ -78,10 +78,9 @@ def run(step: dict, process: subprocess.Popen) -> None:
     timed_out = not relay(process, step["seconds"])
     if timed_out:
         # An interrupt first, so that the tests say where they were and write their report.
-        os.killpg(process.pid, signal.SIGINT)
+        signal_group(process, signal.SIGINT)
         relay(process, GRACE_SECONDS)
-        with contextlib.suppress(ProcessLookupError):
-            os.killpg(process.pid, signal.SIGKILL)
+        signal_group(process, signal.SIGKILL)
     status = process.wait()
     send_records()
     outcome = {
@@ -91,6 +90,12 @@ def run(step: dict, process: subprocess.Popen) -> None:
         "files": {path: read_back(path) for path in step.get("readBack", [])},
     }
     send("ended", json.dumps(outcome).encode())
+
+
+def signal_group(process: subprocess.Popen, number: int) -> None:
+    # The group may have ended, or hold only what sudo started.
+    with contextlib.suppress(ProcessLookupError, PermissionError):
+        os.killpg(process.pid, number)
 
 
 def relay(process: subprocess.Popen, seconds: float) -> bool:

@@ -4,6 +4,7 @@ import type { Container } from '../engine/container.ts';
 import { type CommandOptions, spawn } from '../engine/exec.ts';
 import { EnvironmentError } from '../errors.ts';
 import { SCRIPTS, SYSTEM_PYTHON } from '../host/container-paths.ts';
+import type { Replacement } from '../host/secrets.ts';
 import { secondsSince } from '../host/units.ts';
 import { readMessages } from './messages.ts';
 import type { Step, StepOutcome } from './step.ts';
@@ -17,7 +18,15 @@ export interface Supervisor {
   /** What the running step has recorded so far, or else the last one. */
   records(): Map<string, Buffer>;
   /** Brings back the files that match, named from the first of `roots` that holds them, and ends the supervisor. */
-  finish(artifacts: { patterns: string[]; cwd: string; folder: string; roots: string[] }): Promise<Received>;
+  finish(artifacts: ArtifactRequest): Promise<Received>;
+}
+
+interface ArtifactRequest {
+  patterns: string[];
+  cwd: string;
+  folder: string;
+  roots: string[];
+  secrets?: Replacement[];
 }
 
 export const SUPERVISOR_COMMAND = [SYSTEM_PYTHON, '-E', '-S', `${SCRIPTS}/run/supervise.py`];
@@ -71,8 +80,8 @@ export async function startSupervisor(
       const reported = await follow(output).finally(() => clearTimeout(timer));
       return { ...reported, seconds: secondsSince(start), records: records() };
     },
-    async finish({ patterns, cwd, folder, roots }) {
-      const { tar, received } = receiveArtifacts(folder, roots);
+    async finish({ patterns, cwd, folder, roots, secrets }) {
+      const { tar, received } = receiveArtifacts(folder, roots, secrets);
       stderr.pipe(tar);
       send({ do: 'finish', artifacts: patterns, cwd });
       const succeeded = ended.then((status) => status === 0 || Promise.reject(endedEarly(status)));
