@@ -27,6 +27,15 @@ export class EnvironmentError extends ContractError {
   readonly exitCode = 3;
 }
 
+/** We cannot run this as CI does, so nothing is known about it. */
+export class NotCovered extends ContractError {
+  readonly exitCode = 4;
+
+  constructor(reason: string) {
+    super('not-covered', reason);
+  }
+}
+
 export class Interrupted extends ContractError {
   readonly exitCode = 130;
 

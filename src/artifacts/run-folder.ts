@@ -1,17 +1,8 @@
-import {
-  existsSync,
-  lstatSync,
-  mkdirSync,
-  mkdtempSync,
-  readdirSync,
-  realpathSync,
-  rmSync,
-  writeFileSync,
-} from 'node:fs';
+import { existsSync, lstatSync, mkdirSync, mkdtempSync, readdirSync, rmSync, writeFileSync } from 'node:fs';
 import { rm } from 'node:fs/promises';
 import path from 'node:path';
 import { hasCode, messageOf, UsageError } from '../errors.ts';
-import { findRepositoryRoot, findUpward, isInside } from '../host/folders.ts';
+import { findRepositoryRoot, findUpward, isInside, realPath } from '../host/folders.ts';
 import { RECEIPT_FILE } from '../report/receipt.ts';
 import type { Session } from '../session/session.ts';
 import { removeEarlierArtifacts } from './written.ts';
@@ -65,7 +56,7 @@ function prepareNamedFolder(folder: string, projectDirectory: string): string {
   // The user chose the name, but the checkout chose what that name leads to inside it.
   const link = findUpward(folder, (step) => {
     const isLink = lstatSync(step, { throwIfNoEntry: false })?.isSymbolicLink();
-    return Boolean(isLink) && isInside(repository, realpathSync(path.dirname(step)));
+    return Boolean(isLink) && isInside(repository, realPath(path.dirname(step)));
   });
   if (link) throw linkedFolder(link);
   mkdirSync(folder, { recursive: true });

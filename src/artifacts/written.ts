@@ -1,15 +1,6 @@
-import {
-  appendFileSync,
-  existsSync,
-  lstatSync,
-  readdirSync,
-  readFileSync,
-  realpathSync,
-  rmdirSync,
-  rmSync,
-} from 'node:fs';
+import { appendFileSync, existsSync, lstatSync, readdirSync, readFileSync, rmdirSync, rmSync } from 'node:fs';
 import path from 'node:path';
-import { isInside } from '../host/folders.ts';
+import { isInside, realPath } from '../host/folders.ts';
 
 /** In each suite's folder: the files that we wrote there. The folder may hold the user's own as well. */
 const LIST = '.written';
@@ -20,7 +11,7 @@ export function listAsOurs(folder: string, file: string): void {
 
 /** Removes what earlier runs wrote below an `--artifacts` folder, and nothing else. */
 export function removeEarlierArtifacts(runFolder: string): void {
-  const root = realpathSync(runFolder);
+  const root = realPath(runFolder);
   for (const entry of readdirSync(root, { withFileTypes: true }).filter((found) => found.isDirectory())) {
     const folder = path.join(root, entry.name);
     const list = lstatSync(path.join(folder, LIST), { throwIfNoEntry: false });
@@ -34,10 +25,7 @@ function removeFile(folder: string, file: string): void {
   let parent = path.dirname(file);
   // A checkout could have committed the list, and links for it to follow.
   const isOurs =
-    isInside(folder, parent) &&
-    !/[\\/]\.git([\\/]|$)/i.test(file) &&
-    existsSync(parent) &&
-    realpathSync(parent) === parent;
+    isInside(folder, parent) && !/[\\/]\.git([\\/]|$)/i.test(file) && existsSync(parent) && realPath(parent) === parent;
   if (!isOurs || lstatSync(file, { throwIfNoEntry: false })?.isDirectory()) return;
   rmSync(file, { force: true });
   for (; isInside(folder, parent) && readdirSync(parent).length === 0; parent = path.dirname(parent)) rmdirSync(parent);

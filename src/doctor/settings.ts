@@ -2,7 +2,7 @@ import type { Host } from '../host/host.ts';
 import { withoutCredentials } from '../host/secrets.ts';
 import { loadSettings, savedSettings } from '../host/settings.ts';
 
-export const NETWORK_SETTINGS = ['registry', 'base', 'apt', 'conda', 'pypi', 'go', 'proxy', 'no_proxy'] as const;
+export const NETWORK_SETTINGS = ['registry', 'base', 'apt', 'conda', 'pypi', 'npm', 'go', 'proxy', 'no_proxy'] as const;
 
 export type NetworkSetting = (typeof NETWORK_SETTINGS)[number];
 

@@ -22,8 +22,8 @@ export function createRedactor(settings: Settings, env?: Record<string, string>)
 }
 
 export function replacementsOf(settings: Settings, env: Record<string, string> = {}): Replacement[] {
-  const { apt, conda, pypi, go, proxy, registry } = settings;
-  const urls = [apt, conda, pypi, go, proxy, registry];
+  const { apt, conda, pypi, npm, go, goVariables, proxy, registry } = settings;
+  const urls = [apt, conda, pypi, npm, go, goVariables?.GOSUMDB?.split(' ')[1], proxy, registry];
   const logins = urls.flatMap((url) => [...(url ?? '').matchAll(CREDENTIALS)].map(([, , login = '']) => login));
   const all = [...logins.flatMap(loginReplacements), ...Object.values(env).flatMap(valueReplacements)];
   // The longest first: one secret may be part of another.

@@ -1,7 +1,7 @@
-import { existsSync, readdirSync, readFileSync, realpathSync, statSync } from 'node:fs';
+import { existsSync, readdirSync, readFileSync, statSync } from 'node:fs';
 import path from 'node:path';
 import { hasCode, UsageError } from '../errors.ts';
-import { findRepositoryRoot, isInside } from '../host/folders.ts';
+import { findRepositoryRoot, isInside, realPath } from '../host/folders.ts';
 import { refuseOversize } from '../host/text.ts';
 
 /** Reads a file of the project by its path from the project's folder. */
@@ -33,8 +33,8 @@ export function readProjectFile(directory: string, file: string): Buffer | undef
 
 /** The real path of an existing file, unless a link takes it out of the repository's files. */
 export function requireInRepository(directory: string, file: string): string {
-  const root = realpathSync(findRepositoryRoot(directory) ?? directory);
-  const real = realpathSync(file);
+  const root = realPath(findRepositoryRoot(directory) ?? directory);
+  const real = realPath(file);
   if (isInside(root, real) && !isInside(path.join(root, '.git'), real)) return real;
   throw new UsageError('config', `${file} is a link that leaves the repository`, {
     fix: 'Replace it with a real one.',

@@ -18,6 +18,8 @@ export interface SuitePlan {
   node: NodePlan | undefined;
   services: Record<string, ServiceConfig>;
   builds: Record<string, BuildConfig>;
+  /** Its steps install things themselves, so they get the project's download cache. */
+  downloadCache?: boolean;
   /** The sources that the tests see. */
   sources: Record<string, SourceConfig>;
   /** The sources that its builds are made from. */

@@ -4,7 +4,7 @@ import { createEnvironment, type Environment } from '../environment/environment.
 import { type ContainerSource, startLastImage } from '../environment/head-start.ts';
 import { messageOf } from '../errors.ts';
 import { secondsSince } from '../host/units.ts';
-import { emptyResult, problemOf, redactResult, type SuiteResult } from '../report/receipt.ts';
+import { emptyResult, problemOf, redactResult, type SuiteResult, type Verdict } from '../report/receipt.ts';
 import { connect, sweepInBackground } from '../session/connect.ts';
 import { requireDockerConsent } from '../session/consent.ts';
 import { explain } from '../session/explain.ts';
@@ -22,6 +22,8 @@ export interface RunRequest {
   /** An environment that `watch` opened ahead of time. */
   standby?: ((prepared: Prepared) => Promise<Environment>) | undefined;
 }
+
+const VERDICTS: Record<number, Verdict> = { 1: 'failed', 4: 'not-covered' };
 
 /** One whole run of a suite or a job. It never throws: any failure is its result, so that other runs go on. */
 export async function run(opened: Session, runnable: Runnable, request: RunRequest): Promise<SuiteResult> {
@@ -46,7 +48,7 @@ export async function run(opened: Session, runnable: Runnable, request: RunReque
     await timed(result, 'tests', test(prepared, environment, output, result));
   } catch (error) {
     const failure = explain(error, opened);
-    result.verdict = failure.exitCode === 1 ? 'failed' : 'error';
+    result.verdict = VERDICTS[failure.exitCode] ?? 'error';
     result.exitCode = failure.exitCode;
     result.problems.unshift(problemOf(failure));
   }

@@ -1,6 +1,5 @@
-import { realpathSync } from 'node:fs';
 import { UsageError } from '../../errors.ts';
-import { findUpward } from '../../host/folders.ts';
+import { findUpward, realPath } from '../../host/folders.ts';
 import { currentHost } from '../../host/host.ts';
 import { saveSettings, settingsFile } from '../../host/settings.ts';
 import { isInToolkit, isProject } from '../../project/discover.ts';
@@ -67,7 +66,7 @@ async function prepare(
 }
 
 function commandFor({ cwd }: Wizard, program: string, { directory }: Project, suite = 'SUITE'): string {
-  const nearest = findUpward(realpathSync(cwd), isProject);
+  const nearest = findUpward(realPath(cwd), isProject);
   const isFound = nearest ? nearest === directory : isInToolkit(cwd);
   return `${program} run ${suite}${isFound ? '' : `, in ${directory}`}`;
 }

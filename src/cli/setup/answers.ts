@@ -23,6 +23,7 @@ const FORMS: Record<NetworkSetting, [fits: (value: string) => boolean, expected:
   apt: [isWebAddress, WEB_ADDRESS],
   conda: [isWebAddress, WEB_ADDRESS],
   pypi: [isWebAddress, WEB_ADDRESS],
+  npm: [isWebAddress, WEB_ADDRESS],
   go: [(value) => value.split(/[,|]/).every((part) => /^(direct|off)$/.test(part) || isWebAddress(part)), WEB_ADDRESS],
   proxy: [(value) => isAddress(value.includes('://') ? value : `http://${value}`), 'a URL, or HOST:PORT'],
   no_proxy: [(value) => !/[\s@]/.test(value), 'hosts separated by commas'],

@@ -8,6 +8,7 @@ export interface SetupFlags {
   apt?: string;
   conda?: string;
   pypi?: string;
+  npm?: string;
   go?: string;
   proxy?: string;
   proxyBypass?: string;
@@ -26,6 +27,7 @@ export function setupOptions(): Option[] {
     new Option('--apt <url>', 'a Debian mirror'),
     new Option('--conda <url>', 'a mirror of the conda-forge channel'),
     new Option('--pypi <url>', 'a Python package index'),
+    new Option('--npm <url>', 'an npm registry'),
     new Option('--go <url>', 'a Go module proxy'),
     new Option('--proxy <url>', 'an HTTP proxy for downloads'),
     new Option('--proxy-bypass <hosts>', 'hosts to reach without it, separated by commas'),

@@ -12,6 +12,7 @@ const LABELS: Record<Name, [title: string, form: string]> = {
   apt: ['Debian mirror', 'a URL, which usually ends in /debian'],
   conda: ['conda mirror', 'a URL, which usually ends in /conda-forge'],
   pypi: ['Python index', 'a URL, which usually ends in /simple'],
+  npm: ['npm registry', 'a URL, as in "npm config get registry"'],
   go: ['Go proxy', 'a URL, as in GOPROXY'],
   proxy: ['HTTP proxy', 'a URL'],
   no_proxy: ['Proxy bypass', 'hosts, separated by commas'],
@@ -39,7 +40,7 @@ export async function editNetwork(wizard: Wizard, ask: Ask): Promise<void> {
     const rows = alignColumns(names.map((name) => [LABELS[name][0], described.get(name) ?? '']));
     const settings = names.map((name, index) => ({ name: rows[index], short: LABELS[name][0], value: name }));
     const choices = [{ name: 'Done', value: undefined }, ...settings];
-    const name = await ask<Name | undefined>({ type: 'select', message: 'Which setting?', choices, pageSize: 10 });
+    const name = await ask<Name | undefined>({ type: 'select', message: 'Which setting?', choices, pageSize: 11 });
     if (!name) return;
     await editSetting(wizard, ask, name);
   }
