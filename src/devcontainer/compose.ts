@@ -1,7 +1,7 @@
 import { stringify } from 'yaml';
 import { WORKSPACE } from '../host/container-paths.ts';
 import type { SuitePlan } from '../project/plan.ts';
-import type { ImageService, PostgresService } from '../project/tables/services.ts';
+import type { ServiceConfig } from '../project/tables/services.ts';
 import { POSTGRES_COMMAND, POSTGRES_USER } from '../services/postgres.ts';
 import { engineMounts, imageAlias, scratchVolume } from './names.ts';
 import { splitServices } from './services.ts';
@@ -31,7 +31,7 @@ export function renderCompose(plan: SuitePlan, id: string, repository: string): 
   return stringify(document, escapeDollars, { version: '1.1' });
 }
 
-function settingsOf(service: PostgresService | ImageService): object {
-  if ('postgres' in service) return { command: POSTGRES_COMMAND, user: POSTGRES_USER };
+function settingsOf(service: ServiceConfig): object {
+  if (!('image' in service)) return { command: POSTGRES_COMMAND, user: POSTGRES_USER };
   return { command: service.command, environment: service.env, platform: service.platform };
 }

@@ -10,6 +10,9 @@ export interface Phase {
   seconds: number;
 }
 
+/** How a failed step or case did on the base, with `--compare`. */
+export type OnBase = 'passed' | 'failed' | 'absent';
+
 export interface StepResult {
   name: string;
   /** `not-run`: an earlier step ended the run. `skipped`: its `if` was false. `cached`: it only installs, and its result was kept. */
@@ -19,6 +22,7 @@ export interface StepResult {
   /** Where a workflow defines it. */
   file?: string | undefined;
   line?: number | undefined;
+  base?: OnBase | undefined;
 }
 
 /** The branch that the change was merged with. */
@@ -52,6 +56,12 @@ export interface SuiteResult extends Partial<Provenance> {
   exitCode: number;
   /** An absolute folder. */
   artifacts: string;
+  /** A job's combination of its matrix. */
+  matrix?: Record<string, unknown>;
+  /** The job has `continue-on-error`, so its failure does not fail the run. */
+  allowedToFail?: boolean;
+  /** Why `--compare` could not tell. */
+  notCompared?: string;
   mergedWith?: MergedBase | undefined;
   steps: StepResult[];
   cases: Case[];
@@ -74,7 +84,7 @@ export interface Receipt {
   format: 1;
   verdict: Verdict;
   exitCode: number;
-  project: { name: string; directory: string; profile: 'own' | 'langbot' };
+  project: { name: string; directory: string; profile: 'own' | 'langbot' | 'none' };
   /** The Git tree that was tested, and the commit below it. */
   tree: string | undefined;
   head: string | undefined;
@@ -90,11 +100,22 @@ export interface Receipt {
 
 const WORST_FIRST: Verdict[] = ['error', 'failed', 'incomplete', 'partial', 'collected', 'passed'];
 
-export function overallOf(suites: Pick<SuiteResult, 'verdict' | 'exitCode'>[]): Pick<Receipt, 'verdict' | 'exitCode'> {
-  const verdict = WORST_FIRST.find((candidate) => suites.some((suite) => suite.verdict === candidate));
-  return verdict
-    ? { verdict, exitCode: Math.max(...suites.map((suite) => suite.exitCode)) }
-    : { verdict: 'error', exitCode: 2 };
+type Outcome = Pick<SuiteResult, 'verdict' | 'exitCode' | 'allowedToFail'>;
+
+export function overallOf(suites: Outcome[]): Pick<Receipt, 'verdict' | 'exitCode'> {
+  const counted = suites.map(countedAs);
+  const verdict = WORST_FIRST.find((candidate) => counted.some((suite) => suite.verdict === candidate));
+  if (!verdict) return { verdict: 'error', exitCode: 2 };
+  // Not the highest status of all, or "incomplete" would hide a failure.
+  return {
+    verdict,
+    exitCode: Math.max(...counted.filter((suite) => suite.verdict === verdict).map(({ exitCode }) => exitCode)),
+  };
+}
+
+function countedAs(suite: Outcome): Outcome {
+  if (suite.allowedToFail && suite.verdict === 'failed') return { verdict: 'passed', exitCode: 0 };
+  return suite.verdict === 'not-covered' ? { verdict: 'incomplete', exitCode: 4 } : suite;
 }
 
 export function problemOf({ code, message, fix }: ContractError): Problem {

@@ -1,13 +1,11 @@
 import type { Image } from '../engine/images.ts';
 import type { Provisioned } from '../environment/provision.ts';
-import { quoteWord } from '../host/quote.ts';
 import { LOCK_FILE } from '../project/lock.ts';
 import type { SuitePlan } from '../project/plan.ts';
 import { pythonOf } from '../project/tables/python.ts';
 import type { Provenance } from '../report/receipt.ts';
 import type { ConnectedSession } from '../session/connect.ts';
 import type { RunOptions } from '../session/options.ts';
-import type { Session } from '../session/session.ts';
 import { toolchainsOf } from '../toolchains/toolchains.ts';
 
 /** The platform of GitHub's ubuntu-latest. */
@@ -60,37 +58,4 @@ export async function differencesOf(
     options.pytestArgs?.length && `extra arguments: ${options.pytestArgs.join(' ')}`,
   ];
   return [...differences.filter((text) => typeof text === 'string'), ...(await session.snapshot).differences];
-}
-
-export interface Reproduction {
-  /** How the user starts us. */
-  program?: string | undefined;
-  /** The command and its operands, if they are not `run SUITE`. */
-  command?: string[];
-}
-
-/** The command that runs one suite of this run again, quoted for the host's shell. */
-export function reproduceCommand(
-  { project, host, redact }: Session,
-  plan: SuitePlan,
-  options: RunOptions & Reproduction,
-): string {
-  const python = options.python ?? (plan.label === plan.name || options.command ? undefined : plan.python?.version);
-  const valued = {
-    '--project': project.directory,
-    '--ref': options.ref,
-    '--base': options.base,
-    '--python': python,
-    '--platform': options.platform,
-  };
-  const words = [
-    ...(options.command ?? ['run', plan.name]),
-    ...Object.entries(valued).flatMap(([flag, value]) => (value ? [flag, value] : [])),
-    ...Object.keys(options.env ?? {}).flatMap((name) => ['--env', name]),
-    ...(options.allowDocker ? ['--allow-docker'] : []),
-    ...(options.merge === false ? ['--no-merge'] : []),
-    ...(options.collectOnly ? ['--collect-only'] : []),
-    ...(options.pytestArgs?.length ? ['--', ...options.pytestArgs.map(redact)] : []),
-  ];
-  return [options.program ?? 'contract', ...words.map((word) => quoteWord(word, host.platform))].join(' ');
 }

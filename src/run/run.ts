@@ -91,11 +91,16 @@ async function test(
   await environment.setUp(output);
   const log = environment.openLog('output.log', output);
   await prepared.execute(environment, log, result).finally(() => finished(log.end()).catch(() => {}));
-  const { cwd } = environment.command;
+  const {
+    command: { cwd },
+    folder,
+    scratch,
+    secrets,
+  } = environment;
   const patterns = prepared.plan.suite.artifacts.map(environment.fill);
   const supervisor = await environment.supervisor();
   const [{ leftOut }] = await Promise.all([
-    supervisor.finish({ patterns, cwd, folder: environment.folder, roots: [environment.scratch, cwd] }),
+    supervisor.finish({ patterns, cwd, folder, roots: [scratch, cwd], secrets }),
     environment.requireServicesAlive(),
   ]);
   result.artifactsLeftOut = leftOut;
