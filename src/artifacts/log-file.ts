@@ -35,8 +35,9 @@ export function createFile(folder: string, ...segments: string[]): Writable {
 
 /** A file in a suite's folder, which the next run into the same `--artifacts` removes. */
 export function createArtifact(folder: string, ...segments: string[]): Writable {
+  const file = createFile(folder, ...segments);
   listAsOurs(folder, segments.join('/'));
-  return createFile(folder, ...segments);
+  return file;
 }
 
 /** Writes to a file and to one more place, at the pace of the slower. Only the file's failure counts, and only it is ended. */

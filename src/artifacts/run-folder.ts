@@ -23,7 +23,8 @@ export function createRunFolder(session: Session): string {
       ? prepareNamedFolder(path.resolve(options.artifacts), project.directory)
       : createInProject(session);
   } catch (cause) {
-    if (!hasCode(cause, 'EROFS', 'EACCES', 'EPERM', 'ENOTDIR', 'EEXIST')) throw cause;
+    // Node's recursive mkdir reports a read-only disk as ENOENT.
+    if (!hasCode(cause, 'EROFS', 'ENOENT', 'EACCES', 'EPERM', 'ENOTDIR', 'EEXIST')) throw cause;
     throw new UsageError('artifacts', `cannot write the results of the run: ${messageOf(cause)}`, {
       fix: 'Name a folder that you can write to: --artifacts DIR',
       cause,

@@ -47,7 +47,9 @@ export function appendTo(value: string, earlier: string[] = []): string[] {
 
 /** Our own arguments, and those meant for pytest or for the command of `shell`. */
 export function splitArguments(args: string[]): { own: string[]; passed: string[] } {
-  const takesValue = new Set(sharedOptions().flatMap((option) => (option.required ? [option.long] : [])));
+  const takesValue = new Set(sharedOptions().flatMap((option) => (option.required ? [option.long] : []))).add(
+    '--publish',
+  );
   const operands: string[] = [];
   for (let index = 0; index < args.length; index++) {
     const arg = args[index] as string;

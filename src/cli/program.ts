@@ -1,23 +1,31 @@
 import { Command } from 'commander';
 import manifest from '../../package.json' with { type: 'json' };
 import type { Act } from './define.ts';
-import { sharedOptions } from './flags.ts';
+import { appendTo, sharedOptions } from './flags.ts';
 import type { Invocation } from './invocation.ts';
 import { defineOnboarding, pickSuites } from './onboarding.ts';
 
 /** The commands that hand what follows `--` to another program. */
 export const PASSING_COMMANDS = ['contract', 'run', 'watch', 'shell'];
 
+// PowerShell's shim for npm programs drops a bare --, so pytest's options arrive as ours.
+const PYTEST_OPTIONS = `pytest's options go after --, as in: contract SUITE -- -x
+In PowerShell, put the dashes in quotes: contract SUITE '--' -x
+`;
+
 export function defineProgram(act: Act): Command {
   const program = new Command('contract')
-    .description('Would this required test suite pass in CI?')
+    .description('Would this pass in CI?')
     .usage('[options] SUITE... [-- PYTEST_ARGS]\n       contract [options] COMMAND')
     .version(manifest.version)
     .exitOverride()
+    .configureOutput({
+      outputError: (message, write) => write(`${message}${/unknown option/.test(message) ? PYTEST_OPTIONS : ''}`),
+    })
     .configureHelp({ showGlobalOptions: true })
     .addHelpText(
       'after',
-      '\nExit status: 0 passed, 1 failed or drifted, 2 usage or consent, 3 engine or provisioning, 130 interrupted',
+      '\nExit status: 0 passed, 1 failed or drifted, 2 usage or consent, 3 engine or provisioning, 4 incomplete, 130 interrupted',
     );
   for (const option of sharedOptions()) program.addOption(option);
 
@@ -41,7 +49,13 @@ export function defineProgram(act: Act): Command {
     .description("open a shell, or run a command, in a suite's environment")
     .usage('[options] SUITE [COMMAND...]')
     .argument('<suite>')
-    .action(act(async (invocation, suite: string) => (await import('./commands/shell.ts')).shell(invocation, suite)));
+    .option('--write-back', "apply the shell's changes to the checkout")
+    .option('--publish <port>', "serve a port on this machine's loopback; may be repeated", appendTo)
+    .action(
+      act(async (invocation, suite: string, options: object) =>
+        (await import('./commands/shell.ts')).shell(invocation, suite, options),
+      ),
+    );
   program
     .command('watch')
     .description('run a suite again on each change')

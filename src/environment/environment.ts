@@ -31,6 +31,8 @@ export interface Environment {
   /** On the host: where logs and artifacts go. */
   folder: string;
   scratch: string;
+  /** What its checkout started as. */
+  snapshot: Snapshot;
   ready: Promise<unknown>;
   fill(text: string): string;
   /** A new file among the artifacts, with secrets masked and, for a .log, a cap. It ends with the environment. */
@@ -106,6 +108,7 @@ export async function createEnvironment(session: ConnectedSession, request: Envi
     command,
     folder,
     scratch,
+    snapshot: await session.snapshot,
     ready,
     fill,
     openLog,

@@ -1,8 +1,8 @@
-import { once } from 'node:events';
 import path from 'node:path';
-import { watch } from 'chokidar';
 import type { GitContext } from '../git/context.ts';
+import type { Host } from '../host/host.ts';
 import { listWatchTargets } from '../snapshots/ignored.ts';
+import { watchFiles } from './watch-files.ts';
 
 // Editors save in several steps.
 const SETTLE_MS = 15;
@@ -13,19 +13,17 @@ const SETTLE_MS = 15;
  */
 export async function watchTree(
   root: string,
-  context: GitContext,
+  context: GitContext & { host: Host },
   onChange: () => Promise<void>,
   onError: (error: unknown) => void,
 ): Promise<void> {
   let targets = await listWatchTargets(root, context);
-  const isIgnored = (file: string) => path.basename(file) === '.contract' || targets.isIgnored(path.resolve(file));
-  const watcher = watch(root, { ignored: isIgnored, ignoreInitial: true, followSymlinks: false, atomic: false });
-  context.signal.addEventListener('abort', () => watcher.close());
-
   let queue = Promise.resolve();
   let timer: NodeJS.Timeout | undefined;
   let rulesChanged = false;
   let isNew = false;
+  const isIgnored = (file: string) =>
+    path.relative(root, file).split(path.sep).includes('.contract') || targets.isIgnored(path.resolve(file));
   const handle = async () => {
     await onChange();
     if (!isNew && !rulesChanged) return;
@@ -33,7 +31,7 @@ export async function watchTree(
     [isNew, rulesChanged] = [false, false];
     // The list knows only the ignored paths that existed when it was made.
     targets = await listWatchTargets(root, context);
-    if (rescan) watcher.add(root);
+    if (rescan) (await watching).rescan();
   };
   const schedule = (delay: number) => {
     clearTimeout(timer);
@@ -41,17 +39,19 @@ export async function watchTree(
       queue = queue.then(handle).catch((error) => void (context.signal.aborted || onError(error)));
     }, delay).unref();
   };
-  watcher.on('error', onError).on('all', (event, file) => {
-    isNew ||= event.startsWith('add');
+  const onFile = (file: string, mayBeNew: boolean) => {
+    if (isIgnored(file)) return;
+    isNew ||= mayBeNew;
     rulesChanged ||= path.basename(file) === '.gitignore';
-    if (!isIgnored(file)) schedule(SETTLE_MS);
+    schedule(SETTLE_MS);
+  };
+  const watching = watchFiles(root, {
+    platform: context.host.platform,
+    signal: context.signal,
+    isIgnored,
+    onFile,
+    onError,
   });
-  // chokidar drops a second change within 50 ms, and one that keeps the size and time. The raw event has both.
-  watcher.on('raw', (_event, name, details) => {
-    const { watchedPath = root } = details as { watchedPath?: string };
-    const file = path.basename(watchedPath) === name ? watchedPath : path.resolve(watchedPath, name ?? '');
-    if (!isIgnored(file)) schedule(SETTLE_MS);
-  });
-  await once(watcher, 'ready', { signal: context.signal });
+  await watching;
   schedule(0);
 }

@@ -54,6 +54,7 @@ export function watchSuite(options: WatchOptions): Promise<never> {
         const { tree } = await session.snapshot;
         if (tree === round?.tree) return await session.close();
         const runnable = await findRunnable(session, suiteOptions);
+        if (round) session.emit({ type: 'notice', message: `Files changed, so ${runnable.plan.label} runs again` });
         round?.outdate();
         round = startRound({ session, tree, runnable, options, cancel, start }, round);
       } catch (error) {

@@ -83,7 +83,7 @@ test('a command knows the size of the terminal from its start', async () => {
   expect(terminal.text()).toMatch(/^40 120$/m);
 });
 
-test('edits go in, even an undone one, and only files in $CONTRACT_OUT come out', async () => {
+test('edits go in, even an undone one, and what the shell made comes out', async () => {
   const project = createProject();
   const terminal = contractOnTerminal(['shell', 'unit'], { cwd: project.root, env: warmHome() });
   await enter(terminal, 'echo made | tee stays.txt >"$CONTRACT_OUT/report.txt"');
@@ -97,11 +97,13 @@ test('edits go in, even an undone one, and only files in $CONTRACT_OUT come out'
   project.write({ 'test_unit.py': PASSING_TEST });
   await terminal.waitFor('made 42');
   await enter(terminal, 'exit');
+  await terminal.waitFor(/changed 1 file:\s+new +stays.txt/);
+  await terminal.answer('(y/N)', `y${KEYS.enter}`);
 
   expect(await terminal.exitCode).toBe(0);
   const [, folder = ''] = /are now in (.+)/.exec(terminal.text()) ?? [];
   expect(readFileSync(path.join(folder, 'report.txt'), 'utf8')).toBe('made\n');
-  expect(project.git('status', '--porcelain')).toBe('');
+  expect(project.git('status', '--porcelain')).toBe('?? stays.txt');
 });
 
 test('without a terminal, input is piped in and the two outputs stay apart and unchanged', async () => {

@@ -13,7 +13,7 @@ export async function run(invocation: Invocation, suites: string[]): Promise<num
   }
   const { options, progress } = present(invocation);
   const openShell: SuiteOptions['onFailure'] = async (session, environment, { label, problems }) => {
-    const { attachShell } = await import('../../interactive/shell.ts');
+    const { attachShell } = await import('../../interactive/shell/shell.ts');
     await progress.settle();
     out.write(
       `\n${problems
@@ -22,7 +22,7 @@ export async function run(invocation: Invocation, suites: string[]): Promise<num
         .join('')}`,
     );
     out.write(`This shell has the files and services as ${label} left them. Leave it with "exit".\n`);
-    await attachShell(session, environment, []);
+    await attachShell(session, environment, { settle: progress.settle });
   };
   // One at a time, since there is one terminal.
   const debugging = flags.shellOnFailure && { onFailure: openShell, jobs: 1 };
