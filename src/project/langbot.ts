@@ -14,14 +14,16 @@ export function isLangBot(folder: string): boolean {
   return /^name\s*=\s*["']langbot["']/im.test(projectTable);
 }
 
-/** The suites that the checkout's own policy knows. Its source is read as text, never run. */
-export async function registeredSuites(read: ReadFile, directory: string): Promise<string[]> {
+/** The suites that the checkout's own policy knows, if it has one. Its source is read as text, never run. */
+export async function registeredSuites(read: ReadFile): Promise<string[] | undefined> {
   const source = await read(POLICY_FILE);
-  if (!source) {
-    throw new UsageError('config', `the LangBot checkout in ${directory} is older than its required suites`, {
-      fix: `It has no ${POLICY_FILE}. Update the checkout, or describe its tests yourself: contract init`,
-    });
-  }
+  if (!source) return undefined;
   const table = /^REQUIRED_CONTRACTS\b.*?^\}/ms.exec(new TextDecoder().decode(source))?.[0] ?? '';
   return [...table.matchAll(/^ {4}["']([\w-]+)["']\s*:/gm)].map(([, name]) => name as string);
+}
+
+export function olderThanPolicy(directory: string): UsageError {
+  return new UsageError('config', `the LangBot checkout in ${directory} is older than its required suites`, {
+    fix: `It has no ${POLICY_FILE}. Update the checkout, or run its workflows' jobs with: contract check`,
+  });
 }

@@ -5,7 +5,7 @@ import { userFolders } from '../host/folders.ts';
 import { currentHost, type Host } from '../host/host.ts';
 import { createRedactor } from '../host/secrets.ts';
 import { loadSettings, type Settings } from '../host/settings.ts';
-import { findProject } from '../project/discover.ts';
+import { findProject, findProjectOrRepository } from '../project/discover.ts';
 import { repositoryPath } from '../project/paths.ts';
 import { loadProject, type Project } from '../project/project.ts';
 import type { Phase } from '../report/receipt.ts';
@@ -41,14 +41,21 @@ export interface Session {
 /** What `contract pin` tries before it writes anything: new content for files, by their path in the repository. */
 export type Overlay = Record<string, Buffer>;
 
-export async function openSession(options: SessionOptions, overlay?: Overlay): Promise<Session> {
+export interface OpenOptions extends SessionOptions {
+  /** What will run may be a workflow's job, so any Git repository is a project. */
+  forJobs?: boolean | undefined;
+}
+
+export async function openSession(options: OpenOptions, overlay?: Overlay): Promise<Session> {
   if (options.platform && !/^linux\/(amd64|arm64)$/.test(options.platform)) {
     throw new UsageError('usage', `--platform ${options.platform}: expected linux/amd64 or linux/arm64`);
   }
   const host = options.host ?? currentHost();
   const settings = loadSettings(host);
   const cacheFolder = userFolders(host).cache;
-  const directory = findProject({ named: options.project, cwd: process.cwd(), chosen: settings.project });
+  const { forJobs } = options;
+  const find = forJobs ? findProjectOrRepository : findProject;
+  const directory = find({ named: options.project, cwd: process.cwd(), chosen: settings.project });
   const controller = new AbortController();
   const { signal } = controller;
   setMaxListeners(0, signal);
@@ -76,7 +83,8 @@ export async function openSession(options: SessionOptions, overlay?: Overlay): P
       const taken = await snapshot;
       return taken.read(repositoryPath(taken.subfolder, file));
     };
-    const project = await loadProject(directory, options.ref !== undefined || overlay ? readSnapshot : undefined);
+    const readCommitted = options.ref !== undefined || overlay ? readSnapshot : undefined;
+    const project = await loadProject(directory, { readCommitted, forJobs });
     const started = new Map<string, Promise<unknown>>();
     const session: Session = {
       options,
@@ -88,7 +96,7 @@ export async function openSession(options: SessionOptions, overlay?: Overlay): P
       signal,
       close,
       phases: [],
-      redact: createRedactor(settings),
+      redact: createRedactor(settings, options.env),
       emit: (event) => options.onEvent?.(event),
       phase: (title, work) => runPhase(session, title, work),
       once: <Result>(key: string, work: () => Promise<Result>) => {
@@ -106,7 +114,7 @@ export async function openSession(options: SessionOptions, overlay?: Overlay): P
 
 /** Runs `work` in a session, and gives any failure a message and an exit status. */
 export async function inSession<Result>(
-  options: SessionOptions,
+  options: OpenOptions,
   work: (session: Session) => Promise<Result>,
   overlay?: Overlay,
 ): Promise<Result> {

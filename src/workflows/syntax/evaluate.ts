@@ -4,7 +4,7 @@ import { TokenType } from '@actions/expressions/lexer';
 import { truthy } from '@actions/expressions/result';
 import { messageOf } from '../../errors.ts';
 import { oneLine, Unreadable } from '../unread.ts';
-import { refuseLongText } from './markers.ts';
+import { refuseLongText } from './limits.ts';
 import { INSERT } from './shapes.ts';
 
 /** All that an expression can read. */

@@ -1,6 +1,5 @@
 import path from 'node:path';
-import { oneLine, Unreadable } from '../unread.ts';
-import { LIMITS } from './limits.ts';
+import { oneLine } from '../unread.ts';
 
 // What only the runner knows travels through YAML, expressions and shell as Unicode noncharacters,
 // which no real text holds and no parser treats specially.
@@ -19,10 +18,7 @@ export function quoteForUser(text: string): string {
   return `\`${oneLine(text.replaceAll(UNKNOWN, '…').replace(/\/?\uFDD1/g, '$'))}\``;
 }
 
-export function refuseLongText(text: string): string {
-  if (text.length > LIMITS.textLength) throw new Unreadable('a script or value is longer than the limit of 64 KiB');
-  return text;
-}
+export { refuseLongText } from './limits.ts';
 
 /** The path of `file` from `folder`, or undefined when it is outside. */
 export function pathWithin(folder: string, file: string): string | undefined {

@@ -24,7 +24,7 @@ export function combinationsOf(resolved: unknown): Combination[] {
   refuseLarge(Math.max(include.length, exclude.length));
   let product: Combination[] = Object.keys(axes).length > 0 ? [{}] : [];
   for (const [axis, values] of Object.entries(axes)) {
-    refuseLarge(product.length * values.length);
+    refuseLarge(product.length * values.length, LIMITS.matrixProduct);
     product = product.flatMap((combination) => values.map((value) => ({ ...combination, [axis]: value })));
   }
   const kept = product.filter((combination) => !exclude.some((entry) => matches(combination, entry)));
@@ -47,8 +47,8 @@ function matches(value: unknown, pattern: unknown): boolean {
 
 const isObject = (value: unknown): value is Combination => typeof value === 'object' && value !== null;
 
-function refuseLarge(count: number): void {
-  if (count > LIMITS.combinations) {
+function refuseLarge(count: number, limit = LIMITS.combinations): void {
+  if (count > limit) {
     throw new Unreadable(`the matrix has more than the limit of ${LIMITS.combinations} combinations`);
   }
 }

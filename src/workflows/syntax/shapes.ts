@@ -18,6 +18,7 @@ const runDefaults = { shell: text.optional(), 'working-directory': text.optional
 const defaults = z.object({ run: z.object(runDefaults).optional() }).optional();
 
 export const workflowShape = z.object({
+  name: text.optional(),
   on: z.unknown().optional(),
   env: texts,
   defaults,
@@ -36,7 +37,7 @@ export const jobShape = z.object({
   'runs-on': z.unknown().optional(),
   'timeout-minutes': text.optional(),
   container: z.unknown().optional(),
-  strategy: z.object({ matrix: z.unknown().optional() }).optional(),
+  strategy: z.looseObject({ matrix: z.unknown().optional() }).optional(),
   env: texts,
   defaults,
   services: table(z.unknown(), LIMITS.services).nullish(),

@@ -7,6 +7,7 @@ import { LIMITS } from './limits.ts';
 export type KeyPath = (string | number)[];
 
 export interface YamlDocument {
+  text: string;
   data: unknown;
   /** The line of a key, or of the nearest parent that exists. */
   lineOf(keys: KeyPath): number;
@@ -17,8 +18,9 @@ export interface YamlDocument {
 export function parseYaml(bytes: Uint8Array): YamlDocument {
   if (bytes.length > LIMITS.workflowBytes) throw new Unreadable('the file is larger than the limit of 256 KiB');
   const lines = new LineCounter();
-  const { document, data } = readDocument(bytes, lines);
+  const { text, document, data } = readDocument(bytes, lines);
   return {
+    text,
     data,
     lineOf: (keys) => lines.linePos(findNode(document, keys).offset).line,
     isBlock: (keys) => {
@@ -28,7 +30,10 @@ export function parseYaml(bytes: Uint8Array): YamlDocument {
   };
 }
 
-function readDocument(bytes: Uint8Array, lineCounter: LineCounter): { document: Document; data: unknown } {
+function readDocument(
+  bytes: Uint8Array,
+  lineCounter: LineCounter,
+): { text: string; document: Document; data: unknown } {
   try {
     const text = decodeText(bytes, 'the file').replace(/\r\n?/g, '\n');
     // The library's own check for repeated keys is quadratic.
@@ -40,7 +45,7 @@ function readDocument(bytes: Uint8Array, lineCounter: LineCounter): { document: 
     if (error)
       refuse(error.pos[0], error.code === 'RESOURCE_EXHAUSTION' ? TOO_DEEP : `not valid YAML: ${error.message}`);
     checkNodes(document, refuse);
-    return { document, data: document.toJS({ maxAliasCount: LIMITS.aliases }) };
+    return { text, document, data: document.toJS({ maxAliasCount: LIMITS.aliases }) };
   } catch (error) {
     throw new Unreadable(oneLine(messageOf(error), 200));
   }
