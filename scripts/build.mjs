@@ -18,14 +18,20 @@ const SETTINGS = /** @type {const} */ ({
   logLevel: 'error',
 });
 
+// After `npm ci` nothing is shipped, and the other scripts build what they need.
+if (process.env.npm_command === 'ci') process.exit();
+
 const isGlobal = process.env.npm_config_global === 'true' || process.env.npm_config_location === 'global';
 // These describe the user's own command, and would misdirect the install of our build tools.
 for (const name of ['global', 'location', 'prefix', 'dry_run']) delete process.env[`npm_config_${name}`];
-// It installs them if need be, and bundles the CLI.
+// It installs them if need be.
 await prepare();
 const { build } = await import('esbuild');
 const { $ } = await import('./lib/zx.mjs');
-await Promise.all([bundleLibrary(), emitTypes(), writeSchema()]);
+const { bundleCli } = await import('./lib/bundle.mjs');
+const { noticesFor } = await import('./lib/notices.mjs');
+const [cli, library] = await Promise.all([bundleCli(), bundleLibrary(), emitTypes(), writeSchema()]);
+writeFileSync(path.join(root, 'dist', 'NOTICES.txt'), noticesFor([...cli, ...Object.keys(library.metafile.inputs)]));
 if (isGlobal) undoLinkToClone();
 
 /** With its dependencies inside, as the CLI has them, so that installing the package compiles and runs nothing. */
@@ -34,6 +40,7 @@ function bundleLibrary() {
     ...SETTINGS,
     entryPoints: ['src/index.ts'],
     outfile: 'dist/index.js',
+    metafile: true,
     banner: { js: COMMONJS },
     // Optional native code of ssh2, which dockerode loads and we never use.
     external: ['*.node', 'cpu-features'],

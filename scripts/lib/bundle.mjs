@@ -17,15 +17,17 @@ const leaveOutUnused = {
   },
 };
 
-/** The CLI as one file, which starts several times faster than its modules do. bin/load.cjs loads it. */
+/** The CLI as one file, which starts several times faster than its modules do. bin/load.cjs loads it. Returns the files in it. */
 export async function bundleCli() {
-  const { outputFiles } = await build({
+  const { outputFiles, metafile } = await build({
     entryPoints: [path.join(root, 'src/cli/start.ts')],
     bundle: true,
     platform: 'node',
     target: 'node20',
     format: 'cjs',
     write: false,
+    metafile: true,
+    absWorkingDir: root,
     logLevel: 'error',
     minifyWhitespace: true,
     minifySyntax: true,
@@ -49,4 +51,5 @@ export async function bundleCli() {
   const draft = path.join(dist, `cli.${process.pid}.tmp`);
   writeFileSync(draft, `// ${digest}\n(function (module, require, __filename, __dirname) {${code}\n})`);
   renameSync(draft, path.join(dist, 'cli.cjs'));
+  return Object.keys(metafile.inputs);
 }

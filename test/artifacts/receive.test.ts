@@ -39,11 +39,11 @@ test('a tar with links and paths that climb writes only regular files, inside th
   for await (const chunk of sent) tar.write(chunk);
   tar.end();
 
-  expect(await received).toEqual({ outcome: undefined, files: 3, leftOut: 1 });
+  expect(await received).toEqual({ files: 3, leftOut: 1 });
   const written = readdirSync(parent, { recursive: true, withFileTypes: true }).filter((entry) => !entry.isDirectory());
   expect(
     written
       .map((entry) => path.relative(parent, path.join(entry.parentPath, entry.name)).replaceAll(path.sep, '/'))
       .sort(),
-  ).toEqual(['run/files/._/._/above.txt', 'run/files/link/through.txt', 'run/files/receipt.json']);
+  ).toEqual(['run/.written', 'run/files/._/._/above.txt', 'run/files/link/through.txt', 'run/files/receipt.json']);
 });

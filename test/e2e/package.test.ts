@@ -1,4 +1,4 @@
-import { cpSync, readdirSync } from 'node:fs';
+import { cpSync, readdirSync, readFileSync } from 'node:fs';
 import path from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { execa } from 'execa';
@@ -36,7 +36,18 @@ test('the tarball holds all that a run reads, and nothing that a run left', () =
   // npm packs no .gitignore.
   expect(needed.filter((file) => !files.includes(file) && !file.endsWith('.gitignore'))).toEqual([]);
   expect(files.filter((file) => LEFTOVERS.includes(file))).toEqual([]);
-  expect(files.filter((file) => /^dist\/(?!types\/)/.test(file)).sort()).toEqual(['dist/cli.cjs', 'dist/index.js']);
+  expect(files.filter((file) => /^dist\/(?!types\/)/.test(file)).sort()).toEqual([
+    'dist/NOTICES.txt',
+    'dist/cli.cjs',
+    'dist/index.js',
+  ]);
+});
+
+test('it carries the licences of what it bundles', () => {
+  const notices = readFileSync(toolkit.path('dist/NOTICES.txt'), 'utf8');
+  for (const name of ['commander', 'dockerode', 'testcontainers', 'yaml'])
+    expect(notices).toMatch(new RegExp(`^${name} \\d`, 'm'));
+  expect(notices).toContain(readFileSync(toolkit.path('node_modules/commander/LICENSE'), 'utf8').trim());
 });
 
 describe.each([
