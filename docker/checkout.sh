@@ -2,8 +2,11 @@
 # Usage: checkout.sh FOLDER [--backdate] < TRANSFER
 #
 # Makes FOLDER hold a snapshot. It writes only what differs from the snapshot that FOLDER held before.
-# A transfer (src/git/transfer.ts) is a line "snapshot TREE HEAD BASE", with "-" for none, then a line for each
-# submodule in the format of `git ls-tree`, an empty line, and a pack.
+# --backdate is for images: it dates the files in the past.
+#
+# A transfer (src/snapshots/transfer) starts with the line "snapshot TREE.HEAD.REFS BASE add|replace ORIGIN", with "-"
+# for none. Four parts follow, each after a line with its length: the submodules in the format of `git ls-tree`,
+# packed-refs, the shallow commits, and a pack of commits to add or to replace ours. The rest is a pack of files.
 set -eu
 
 fail() {
@@ -18,7 +21,8 @@ create_repository() {
   # Inodes and change times differ in each container of an image.
   printf '[core]\n\tcheckStat = minimal\n\ttrustctime = false\n\tfsync = none\n[gc]\n\tauto = 0\n' >>.git/config
   mkdir -p "$state" .git/info .git/hooks
-  git hash-object -w -t tree /dev/null >"$state/tree"
+  date --date=2001-01-01T00:00:00Z +%s >"$state/time"
+  git hash-object -w -t tree /dev/null >"$state/id"
 }
 
 list_conversions() {
@@ -38,20 +42,6 @@ rewrite_converted_files() {
   cat "$state/paths" >>"$state/written"
 }
 
-# Python trusts bytecode by the size and time of its source, which need not end in .py. Reads names.
-remove_bytecode() {
-  # shellcheck disable=SC2016 # The inner shell expands these.
-  sed -z 's|^|./|' | xargs -0 -r sh -c '
-    for file; do
-      cache=${file%/*}/__pycache__ name=${file##*/}
-      [ -d "$cache" ] || continue
-      for bytecode in "$cache/${name%.*}".*.pyc "$cache/$name"cpython-*.pyc; do
-        [ ! -f "$bytecode" ] || printf "%s\0" "$bytecode"
-      done
-    done' sh >"$state/bytecode"
-  xargs -0 -r rm -f -- <"$state/bytecode"
-}
-
 # A deleted package that kept its __pycache__ would still import, as a namespace package.
 remove_abandoned_folders() {
   git diff-tree -r -t -z --no-renames --diff-filter=AD "$old" "$tree" >"$state/moved"
@@ -66,39 +56,101 @@ remove_abandoned_folders() {
   sed -z -n 'N; s|^:000000 160000[^\x00]*\x00|./|p' "$state/moved" | xargs -0 -r mkdir -p
 }
 
+# Reads a length, and copies that many bytes of the transfer.
+receive() {
+  read -r length
+  head -c "$length"
+}
+
+# Commits have packs of their own, so that a checkout at depth 1 cannot name those of an earlier checkout.
+receive_objects() {
+  receive >"$state/commits.pack"
+  name=$(git index-pack "$state/commits.pack")
+  git index-pack --stdin >/dev/null
+  [ "$commits" = add ] || rm -f .git/objects/pack/pack-commits-*
+  for file in "$state"/commits.*; do mv -f "$file" ".git/objects/pack/pack-commits-$name.${file##*.}"; done
+}
+
+# Caches trust a file's size and time, often in whole seconds, so two contents of one path must never share a time.
+# Each checkout into a folder takes a later second than the one before. In an image the step to it comes from the
+# tree's id: builders that share a download cache then differ, though they run at the same moment. A running
+# container takes the present, so that an edit is newer than whatever was built there.
+choose_time() {
+  read -r last <"$state/time"
+  time=$(date +%s.%N)
+  step=$((1 + 0x$(printf %.6s "$tree")))
+  if [ -n "$backdate" ] && [ $((last + step)) -lt "${time%.*}" ]; then
+    time=$((last + step)).$(printf %09d "0x$(printf %.7s "${tree#??????}")")
+  elif [ "${time%.*}" -le "$last" ]; then
+    time=$((last + 1)).${time#*.}
+  fi
+  echo "${time%.*}" >"$state/time"
+}
+
+date_written_files() {
+  # Through a new link, a path shows another file, which may have the size and time of the one it showed before.
+  if git diff-tree -r --no-renames "$old" "$tree" | grep -q '^:[0-7]* 120000 '; then
+    git ls-files -z >"$state/written"
+  fi
+  [ -s "$state/written" ] || return 0
+  choose_time
+  sed -z 's|^|./|' "$state/written" | xargs -0 -r touch --no-create --no-dereference --date="@$time"
+  # Matching many names takes longer than looking at every file.
+  if [ "$(wc -c <"$state/written")" -gt 5000 ]; then
+    git update-index -q --refresh
+  else
+    git --literal-pathspecs add --refresh --pathspec-from-file="$state/written" --pathspec-file-nul
+  fi
+}
+
+# Only a change is written, so that what an install or a shell has fetched stays.
+write_refs() {
+  if [ "$head" = - ]; then echo 'ref: refs/heads/main'; else echo "$head"; fi >.git/HEAD
+  [ "$head.$refs" != "$old_head.$old_refs" ] || return 0
+  rm -f .git/shallow .git/packed-refs
+  [ ! -s "$state/shallow" ] || mv "$state/shallow" .git/shallow
+  [ ! -s "$state/refs" ] || mv "$state/refs" .git/packed-refs
+  [ "$refs" != "$old_refs" ] || return 0
+  git config --remove-section remote.origin 2>/dev/null || true
+  [ "$origin" = - ] ||
+    printf '[remote "origin"]\n\turl = %s\n\tfetch = +refs/heads/*:refs/remotes/origin/*\n' "$origin" >>.git/config
+}
+
+backdate=${2-}
 [ $# -eq 1 ] || { [ $# -eq 2 ] && [ "$2" = --backdate ]; } || fail 'usage: checkout.sh FOLDER [--backdate]'
-read -r kind tree head base || fail 'the transfer is empty'
+read -r kind id base commits origin || fail 'the transfer is empty'
 [ "$kind" = snapshot ] || fail 'the input is not a transfer'
-submodules=
-while IFS= read -r line && [ -n "$line" ]; do
-  submodules="$submodules$line
-"
-done
+IFS=. read -r tree head refs <<END
+$id
+END
 
 [ -d "$1" ] || mkdir -p -- "$1"
 cd -P -- "$1"
 state=.git/contract
-unset GIT_OBJECT_DIRECTORY GIT_COMMON_DIR GIT_CONFIG_COUNT GIT_CONFIG_PARAMETERS
+unset GIT_OBJECT_DIRECTORY GIT_COMMON_DIR GIT_CONFIG_COUNT
 # The index is our own, so that Git commands typed in a shell cannot mislead the next call.
 export GIT_DIR="$PWD/.git" GIT_WORK_TREE="$PWD" GIT_INDEX_FILE="$PWD/$state/index"
 export GIT_CONFIG_GLOBAL=/dev/null GIT_CONFIG_NOSYSTEM=1 GIT_ATTR_NOSYSTEM=1 LC_ALL=C
+# A large file is streamed, and not held in memory. An install may have added hooks.
+export GIT_CONFIG_PARAMETERS="'core.bigFileThreshold=8m' 'core.packedGitWindowSize=16m' 'core.packedGitLimit=64m' \
+'core.hooksPath=/dev/null'"
 
 if [ "$base" != - ]; then
   grep -qsxF "$base" "$state/applied" || fail "$1 does not hold the snapshot $base"
 fi
 [ ! -e "$state/busy" ] || fail "an earlier checkout into $1 was cut short"
-[ -f "$state/tree" ] || (unset GIT_WORK_TREE && create_repository)
-read -r old <"$state/tree"
-git index-pack --stdin >/dev/null
+[ -f "$state/id" ] || (unset GIT_WORK_TREE && create_repository)
+IFS=. read -r old old_head old_refs <"$state/id"
+for section in submodules refs shallow; do receive >"$state/$section"; done
+receive_objects
 
 : >"$state/busy"
-git diff-tree -r -z --name-only --no-renames "$old" "$tree" >"$state/changed"
-[ $# -eq 1 ] || git diff-tree -r -z --name-only --no-renames --diff-filter=d "$old" "$tree" >"$state/written"
+write_refs
+git diff-tree -r -z --name-only --no-renames --diff-filter=d "$old" "$tree" >"$state/written"
 if [ ! -f "$GIT_INDEX_FILE" ]; then
   git read-tree --reset -u "$tree"
 elif [ "$old" != "$tree" ]; then
-  remove_bytecode <"$state/changed"
-  if grep -qzE '(^|/)\.gitattributes$' "$state/changed"; then
+  if git diff-tree -r -z --name-only --no-renames "$old" "$tree" | grep -qzE '(^|/)\.gitattributes$'; then
     list_conversions >"$state/before"
     git read-tree --reset -u "$old" "$tree"
     rewrite_converted_files
@@ -107,26 +159,13 @@ elif [ "$old" != "$tree" ]; then
   fi
   remove_abandoned_folders
 fi
-
-if [ $# -eq 2 ]; then
-  sed -z 's|^|./|' "$state/written" | xargs -0 -r touch --no-dereference --date=2001-01-01T00:00:00Z
-  git update-index -q --refresh
-  # A link has bytecode of its own, and its target may have changed while keeping its size and, now, its time.
-  git ls-files -z --stage >"$state/paths"
-  sed -z -n 's/^120000[^\t]*\t//p' "$state/paths" | remove_bytecode
-fi
+date_written_files
 
 cp --preserve=timestamps --remove-destination "$GIT_INDEX_FILE" .git/index
 # With submodules as links again, `git status` and `git ls-files` answer as they do in CI.
-[ -z "$submodules" ] || printf %s "$submodules" | GIT_INDEX_FILE=.git/index git update-index --index-info
+[ ! -s "$state/submodules" ] || GIT_INDEX_FILE=.git/index git update-index --index-info <"$state/submodules"
 
-if [ "$head" = - ]; then
-  echo 'ref: refs/heads/main' >.git/HEAD
-else
-  echo "$head" >.git/HEAD
-  echo "$head" >>.git/shallow
-fi
-echo "$tree" >"$state/tree"
-echo "$tree.$head" >>"$state/applied"
+echo "$id" >"$state/id"
+echo "$id" >>"$state/applied"
 cd "$state"
-rm -f changed written moved paths attributes before after converted bytecode busy
+rm -f submodules refs shallow written moved paths attributes before after converted busy

@@ -2,11 +2,17 @@ import { setMaxListeners } from 'node:events';
 import path from 'node:path';
 import { execa } from 'execa';
 import { EnvironmentError, Interrupted } from '../errors.ts';
+import { currentHost, type Host } from '../host/host.ts';
+
+/** What every Git process needs. */
+export interface GitProcess {
+  host?: Host | undefined;
+  signal: AbortSignal;
+}
 
 /** Where and how Git runs. */
-export interface Git {
+export interface Git extends GitProcess {
   folder: string;
-  signal: AbortSignal;
   env?: Record<string, string>;
   config?: Record<string, string>;
 }
@@ -49,6 +55,10 @@ const SETTINGS = {
   'filter.lfs.required': 'false',
 };
 
+export function hostOf({ host }: GitProcess): Host {
+  return host ?? currentHost();
+}
+
 export async function runGit(git: Git, args: string[], options: RunOptions = {}): Promise<GitResult> {
   const result = await startGit(git, args, { input: options.input });
   if (git.signal.aborted) throw new Interrupted();
@@ -83,7 +93,7 @@ export function startGit(git: Git, args: string[], options: { input?: string | B
     // Windows looks for a program in the current folder first, and that may be an untrusted checkout.
     cwd: path.dirname(process.execPath),
     env: {
-      ...Object.fromEntries(Object.entries(process.env).filter(([name]) => !INHERITED.test(name))),
+      ...Object.fromEntries(Object.entries(hostOf(git).env).filter(([name]) => !INHERITED.test(name))),
       GIT_OPTIONAL_LOCKS: '0',
       GIT_NO_REPLACE_OBJECTS: '1',
       GIT_TERMINAL_PROMPT: '0',

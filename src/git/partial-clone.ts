@@ -5,13 +5,16 @@ import { digestOf } from '../host/digest.ts';
 import { touch } from './cache.ts';
 import { gitText } from './git.ts';
 import { runRemote } from './remote.ts';
-import type { Repository } from './repository.ts';
+import { gitIn, type Repository } from './repository.ts';
 import { borrowObjects, quoteObjectFolder, type Store } from './store.ts';
 
-/** A partial clone lacks the files that it never checked out, and CI has them. They go to our cache, not its .git. */
-export async function completePartialClone(repository: Repository, store: Store): Promise<void> {
-  const { root, commit } = repository;
-  if (!commit || !hasPromisorPacks(repository.objects)) return;
+/**
+ * A partial clone lacks the files that it never checked out, and CI has them. They go to our cache, not its .git.
+ * `wanted` is commits, and options for `git rev-list`.
+ */
+export async function completePartialClone(repository: Repository, store: Store, wanted: string[]): Promise<void> {
+  const { root } = repository;
+  if (!hasPromisorPacks(repository.objects)) return;
   const fetched = path.join(path.dirname(store.folder), `promised-${digestOf(repository.objects)}`);
   mkdirSync(path.join(fetched, 'pack'), { recursive: true });
   touch(fetched);
@@ -21,19 +24,17 @@ export async function completePartialClone(repository: Repository, store: Store)
     GIT_OBJECT_DIRECTORY: fetched,
     GIT_ALTERNATE_OBJECT_DIRECTORIES: quoteObjectFolder(repository.objects),
   };
-  const git = { folder: root, signal: store.git.signal, env, config: { 'fetch.negotiationAlgorithm': 'noop' } };
+  const git = { ...gitIn(root, store.git), env, config: { 'fetch.negotiationAlgorithm': 'noop' } };
+  const limits = wanted.filter((word) => word.startsWith('--'));
+  const input = wanted.flatMap((word) => (word.startsWith('--') ? [] : `${word}\n`)).join('');
 
   // A missing folder hides the files that are missing below it, so this may take more than one round.
   for (let previous = ''; ; ) {
-    const listing = await gitText(git, [
-      'rev-list',
-      '--objects',
-      '--no-walk',
-      '--quiet',
-      '--missing=print',
-      commit,
-      '--',
-    ]);
+    const listing = await gitText(
+      store.git,
+      ['rev-list', '--objects', '--quiet', '--missing=print', ...limits, '--stdin'],
+      { input },
+    );
     const missing = listing.replaceAll('?', '');
     if (missing === '') return;
     const task = `fetch the files that the partial clone in ${root} lacks`;

@@ -1,5 +1,5 @@
 import { EnvironmentError, Interrupted } from '../errors.ts';
-import { type Git, hidePasswords, startGit } from './git.ts';
+import { type Git, hidePasswords, hostOf, startGit } from './git.ts';
 import { startReaper } from './reaper.ts';
 import { withEnv } from './store.ts';
 
@@ -13,7 +13,7 @@ export async function runRemote(git: Git, args: string[], task: string, input?: 
   // In a session of its own, ssh has no terminal to ask on, and the reaper ends all of Git's helpers with it.
   const subprocess = startGit({ ...quiet, signal: new AbortController().signal }, args, {
     input,
-    detached: process.platform !== 'win32',
+    detached: hostOf(git).platform !== 'win32',
   });
   const reaper = subprocess.pid === undefined ? undefined : startReaper(subprocess.pid);
   const end = () => reaper?.reap();

@@ -1,15 +1,17 @@
+import { existsSync } from 'node:fs';
 import { realpath } from 'node:fs/promises';
+import path from 'node:path';
 import { EnvironmentError, UsageError } from '../errors.ts';
 import { findRepositoryRoot, isInside } from '../host/folders.ts';
-import { gitText, runGit } from './git.ts';
+import { type Git, type GitProcess, runGit } from './git.ts';
 import { gitPath } from './names.ts';
-
-/** The first with GIT_CONFIG_GLOBAL. */
-const OLDEST_GIT = { major: 2, minor: 32 };
+import { requireGit } from './version.ts';
 
 export interface Repository {
   root: string;
   gitFolder: string;
+  /** The same as `gitFolder`, except in a linked worktree. */
+  commonFolder: string;
   objects: string;
   objectFormat: string;
   /** What the revision that was asked for names, if anything. */
@@ -23,11 +25,20 @@ export interface Checkout {
   repository: Repository | undefined;
 }
 
-export async function locateCheckout(directory: string, revision: string, signal: AbortSignal): Promise<Checkout> {
+/** Git in one of the user's folders, with the user's settings. */
+export function gitIn(folder: string, { signal, host }: GitProcess): Git {
+  return { folder, signal, host };
+}
+
+export function isShallow({ commonFolder }: Repository): boolean {
+  return existsSync(path.join(commonFolder, 'shallow'));
+}
+
+export async function locateCheckout(directory: string, revision: string, git: GitProcess): Promise<Checkout> {
   const project = await realpath(directory).catch((cause) => {
     throw new UsageError('usage', `the folder ${directory} does not exist`, { cause });
   });
-  const [version, found] = await Promise.allSettled([requireGit(signal), findRepository(project, revision, signal)]);
+  const [version, found] = await Promise.allSettled([requireGit(git), findRepository(project, revision, git)]);
   if (version.status === 'rejected') throw version.reason;
   if (found.status === 'rejected') throw found.reason;
   const root = found.value?.root ?? project;
@@ -38,53 +49,42 @@ export async function locateCheckout(directory: string, revision: string, signal
 export async function openRepository(
   folder: string,
   revision: string,
-  signal: AbortSignal,
+  git: GitProcess,
 ): Promise<Repository | undefined> {
-  const questions = ['--show-toplevel', '--git-dir', '--git-path', 'objects', '--show-object-format'];
+  const questions = ['--show-toplevel', '--git-dir', '--git-common-dir', '--show-object-format'];
   const { exitCode, stdout, stderr } = await runGit(
-    { folder, signal },
+    gitIn(folder, git),
     ['rev-parse', '--path-format=absolute', ...questions, '--quiet', '--verify', '--end-of-options', revision],
     { accept: [1, 128] },
   );
-  const [root = '', gitFolder = '', objects = '', objectFormat = '', commit = ''] = stdout.toString().split('\n');
+  const [root = '', gitFolder = '', commonFolder = '', objectFormat = '', commit = ''] = stdout.toString().split('\n');
   if (!objectFormat.startsWith('sha')) {
     if (stderr.includes('not a git repository (or any')) return undefined;
     throw new EnvironmentError('git', `Git cannot read the repository in ${folder}\n${stderr.trim()}`);
   }
   const isFound = exitCode === 0 && /^[0-9a-f]+$/.test(commit);
-  return { root: await realpath(root), gitFolder, objects, objectFormat, commit: isFound ? commit : undefined };
+  const objects = path.join(commonFolder, 'objects');
+  return {
+    root: await realpath(root),
+    gitFolder,
+    commonFolder,
+    objects,
+    objectFormat,
+    commit: isFound ? commit : undefined,
+  };
 }
 
-async function findRepository(project: string, revision: string, signal: AbortSignal): Promise<Repository | undefined> {
+async function findRepository(project: string, revision: string, git: GitProcess): Promise<Repository | undefined> {
   // Git's own search would also accept a bare repository among the tracked files, and obey its configuration.
   const top = findRepositoryRoot(project);
   if (top === undefined) return undefined;
   const [repository, ignored] = await Promise.all([
-    openRepository(top, revision, signal),
+    openRepository(top, revision, git),
     top === project
       ? undefined
-      : runGit({ folder: top, signal }, ['check-ignore', '--quiet', `./${gitPath(top, project)}/`], {
+      : runGit(gitIn(top, git), ['check-ignore', '--quiet', `./${gitPath(top, project)}/`], {
           accept: [1, 128],
         }),
   ]);
   return repository && isInside(repository.root, project) && ignored?.exitCode !== 0 ? repository : undefined;
-}
-
-async function requireGit(signal: AbortSignal): Promise<void> {
-  const answer = await gitText({ folder: '.', signal }, ['version']).catch((cause) => {
-    if (!(cause instanceof EnvironmentError)) throw cause;
-    throw new EnvironmentError(
-      'git',
-      `Git is not installed, or does not start\n${cause.message.replace(/^.*\n/, '')}`,
-      {
-        fix: 'Install Git from https://git-scm.com/downloads and open a new terminal.',
-        cause,
-      },
-    );
-  });
-  const [major = 0, minor = 0] = (answer.match(/\d+/g) ?? []).map(Number);
-  if (major > OLDEST_GIT.major || (major === OLDEST_GIT.major && minor >= OLDEST_GIT.minor)) return;
-  throw new EnvironmentError('git', `${answer} is too old`, {
-    fix: `Install Git ${OLDEST_GIT.major}.${OLDEST_GIT.minor} or later.`,
-  });
 }

@@ -1,5 +1,5 @@
 import { randomBytes } from 'node:crypto';
-import { appendFileSync, mkdirSync, writeFileSync } from 'node:fs';
+import { appendFileSync, existsSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
 import { EnvironmentError, messageOf } from '../errors.ts';
 import { scratchPath } from './cache.ts';
@@ -13,11 +13,13 @@ export interface Store {
   objects: string;
   /** The other folders of the cache that it borrows from. */
   lenders: Set<string>;
+  /** The commits whose parents are not there. */
+  shallow: string[];
   /** Runs in the store with none of the user's settings, as Git runs in the container. */
   git: Git;
 }
 
-export function nameStore({ cacheFolder, signal }: GitContext): Store {
+export function nameStore({ cacheFolder, signal, host }: GitContext): Store {
   const folder = scratchPath(path.resolve(cacheFolder, 'snapshots'));
   const env = {
     GIT_DIR: folder,
@@ -32,7 +34,13 @@ export function nameStore({ cacheFolder, signal }: GitContext): Store {
     'core.attributesFile': '/dev/null',
     'core.commitGraph': 'false',
   };
-  return { folder, objects: path.join(folder, 'objects'), lenders: new Set(), git: { folder, signal, env, config } };
+  return {
+    folder,
+    objects: path.join(folder, 'objects'),
+    lenders: new Set(),
+    shallow: [],
+    git: { folder, signal, host, env, config },
+  };
 }
 
 /** What `git init` does, without the process and without the user's templates. */
@@ -54,6 +62,20 @@ export function createRepository(folder: string, objectFormat = 'sha1'): void {
 
 export function borrowObjects(store: Store, objects: string): void {
   appendFileSync(path.join(store.objects, 'info', 'alternates'), `${quoteObjectFolder(objects)}\n`);
+}
+
+export function borrowStore(store: Store, lender: Store): void {
+  borrowObjects(store, lender.objects);
+  for (const folder of [lender.folder, ...lender.lenders]) store.lenders.add(folder);
+}
+
+/** Makes the store's history end where that of a shallow clone does. */
+export function markShallow(store: Store, gitFolder: string): void {
+  const file = path.join(gitFolder, 'shallow');
+  if (!existsSync(file)) return;
+  const text = readFileSync(file, 'latin1');
+  writeFileSync(path.join(store.folder, 'shallow'), text);
+  store.shallow = text.split('\n').filter(Boolean);
 }
 
 /** For a list of alternates, in which a bare ":" or a line break would split the name. */

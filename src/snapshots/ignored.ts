@@ -4,7 +4,7 @@ import { removeFolder } from '../git/cache.ts';
 import type { GitContext } from '../git/context.ts';
 import { type Git, gitRecords } from '../git/git.ts';
 import { fromRaw, gitPath } from '../git/names.ts';
-import { locateCheckout } from '../git/repository.ts';
+import { gitIn, locateCheckout } from '../git/repository.ts';
 import { createRepository, nameStore } from '../git/store.ts';
 import { isInside } from '../host/folders.ts';
 import { openSubmodule } from './capture/submodules.ts';
@@ -16,9 +16,9 @@ export interface WatchTargets {
 
 /** What a watcher can leave alone. It knows the ignored paths that exist now, so list again after a change. */
 export async function listWatchTargets(root: string, context: GitContext): Promise<WatchTargets> {
-  const checkout = await locateCheckout(root, 'HEAD', context.signal);
+  const checkout = await locateCheckout(root, 'HEAD', context);
   const names = checkout.repository
-    ? await listIgnored({ folder: checkout.root, signal: context.signal })
+    ? await listIgnored(gitIn(checkout.root, context))
     : await listIgnoredOutsideGit(checkout.root, context);
   const ignored = new Set(names.map((name) => name.normalize()));
   const real = path.join(checkout.root, checkout.subfolder);
@@ -56,8 +56,8 @@ async function listIgnored(git: Git): Promise<string[]> {
   const inner = await Promise.all(
     repositories.map(async (name) => {
       const folder = path.join(git.folder, name);
-      if (!existsSync(path.join(folder, '.git')) || !(await openSubmodule(folder, 'HEAD', git.signal))) return [];
-      return (await listIgnored({ folder, signal: git.signal })).map((file) => `${name}/${file}`);
+      if (!existsSync(path.join(folder, '.git')) || !(await openSubmodule(folder, 'HEAD', git))) return [];
+      return (await listIgnored(gitIn(folder, git))).map((file) => `${name}/${file}`);
     }),
   );
   return [...namesIn(status, /^!! (.*?)\/?$/s), ...inner.flat()];

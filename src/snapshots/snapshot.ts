@@ -5,8 +5,9 @@ import type { GitContext } from '../git/context.ts';
 import { describeNames, toRaw } from '../git/names.ts';
 import { type Checkout, locateCheckout } from '../git/repository.ts';
 import { createRepository } from '../git/store.ts';
-import { captureTree, type Findings } from './capture/capture.ts';
+import { captureTree, type Findings, noFindings } from './capture/capture.ts';
 import { resolveExcluded } from './capture/untracked.ts';
+import { rememberSource } from './ci/source.ts';
 import { storeTree } from './stored-tree.ts';
 import { toSnapshot } from './tree-snapshot.ts';
 import type { ProjectSnapshot } from './types.ts';
@@ -23,7 +24,7 @@ export interface SnapshotOptions extends GitContext {
 /** Records what Git would commit now, without changing the checkout or its .git. */
 export async function takeSnapshot(projectDirectory: string, options: SnapshotOptions): Promise<ProjectSnapshot> {
   const { ref, overlay } = options;
-  const checkout = await locateCheckout(projectDirectory, `${ref ?? 'HEAD'}^{commit}`, options.signal);
+  const checkout = await locateCheckout(projectDirectory, `${ref ?? 'HEAD'}^{commit}`, options);
   const { root, subfolder, repository } = checkout;
   if (ref !== undefined && !repository?.commit) {
     const reason = repository ? 'there is no such commit' : `${root} is not in a Git repository`;
@@ -31,26 +32,31 @@ export async function takeSnapshot(projectDirectory: string, options: SnapshotOp
       fix: repository ? 'Name a branch, tag or commit that this clone has fetched.' : 'Run without --ref.',
     });
   }
-  const findings: Findings = { untracked: [], changed: [], lfs: [], nested: [], uninitialised: [] };
+  const findings = noFindings();
   const stored = await storeTree(root, options, async (store) => {
     createRepository(store.folder, repository?.objectFormat);
     const exclude = resolveExcluded([options.cacheFolder, ...(options.exclude ?? [])], path.join(root, subfolder));
     const job = { store, isCommitted: ref !== undefined, exclude, findings };
     return { ...(await captureTree({ root, repository, prefix: '', overlay }, job)), head: repository?.commit };
   });
-  return { ...toSnapshot(stored), root, subfolder, differences: describeDifferences(checkout, findings, options) };
+  const differences = describeDifferences(checkout, findings, options);
+  const context = { cacheFolder: options.cacheFolder, signal: options.signal, host: options.host };
+  const source = { repository, context, stored, ref, lfsFiles: ref === undefined ? findings.lfs : [] };
+  return rememberSource({ ...toSnapshot(stored), root, subfolder, differences }, source);
 }
 
 function describeDifferences({ repository }: Checkout, findings: Findings, options: SnapshotOptions): string[] {
   const isCommitted = options.ref !== undefined;
+  // CI never reads our own files.
+  const withoutOurs = (names: string[]) => names.filter((name) => !/(^|\/)contracts\.(toml|lock)$/.test(name)).sort();
   const isMerging = repository && !isCommitted && existsSync(path.join(repository.gitFolder, 'MERGE_HEAD'));
   const lfsState = isCommitted ? 'as a pointer, without the data' : 'as on disk (CI has the data only with lfs: true)';
   return [
     ...(repository ? [] : ['the project is not in a Git repository']),
     ...(repository && !repository.commit ? ['the repository has no commit yet'] : []),
     ...(isMerging ? ['a merge is in progress'] : []),
-    ...describeNames('uncommitted change', findings.changed.sort()),
-    ...describeNames('untracked file', findings.untracked.sort()),
+    ...describeNames('uncommitted change', withoutOurs(findings.changed)),
+    ...describeNames('untracked file', withoutOurs(findings.untracked)),
     ...describeNames('proposed change', Object.keys(options.overlay ?? {}).map(toRaw)),
     ...describeNames('submodule', findings.uninitialised.sort(), ' not initialised, and so empty'),
     ...describeNames('folder', findings.nested.sort(), ' left out, being a repository but no submodule'),

@@ -1,6 +1,7 @@
 import { createReader, type TreeReader } from './reader.ts';
-import type { StoredTree } from './stored-tree.ts';
-import { nameBase, prepareTransfer, retainBase } from './transfer.ts';
+import { historyIdOf, idOf, type StoredTree } from './stored-tree.ts';
+import { retain } from './transfer/retained.ts';
+import { prepareTransfer } from './transfer/transfer.ts';
 import type { Snapshot } from './types.ts';
 
 /** Keyed by a method, so that a copy of a snapshot made with `...` still finds its reader. */
@@ -10,12 +11,14 @@ export function toSnapshot(stored: StoredTree): Snapshot {
   const reader = createReader(stored);
   readers.set(reader.read, reader);
   return {
-    id: nameBase(stored),
+    id: idOf(stored),
     tree: stored.tree,
     head: stored.head,
+    history: historyIdOf(stored),
+    isDirty: stored.isDirty ?? false,
     entries: reader.entries,
     read: reader.read,
-    retain: () => retainBase(stored),
+    retain: () => retain(stored),
     transfer: (base) => prepareTransfer(stored, base),
     dispose: stored.dispose,
   };
@@ -24,6 +27,6 @@ export function toSnapshot(stored: StoredTree): Snapshot {
 /** The ways to read a snapshot that only this folder needs. */
 export function readerOf(snapshot: Snapshot): TreeReader {
   const reader = readers.get(snapshot.read);
-  if (!reader) throw new Error('this snapshot was not made by src/git');
+  if (!reader) throw new Error('this snapshot was not made by toSnapshot');
   return reader;
 }

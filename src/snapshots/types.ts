@@ -14,13 +14,17 @@ export interface Snapshot {
   tree: string;
   /** The commit that HEAD names in the container. Undefined outside Git and before the first commit. */
   head: string | undefined;
+  /** Stands for all that .git shows but its index: HEAD, the depth of history, tags, branches and the remote. */
+  history: string;
+  /** Whether `git status` in the container lists anything. */
+  isDirty: boolean;
   /** Every file, link and folder. Listed once, on first use. */
   entries(): Promise<ReadonlyMap<string, TreeEntry>>;
   /** A file's bytes as they are checked out, or undefined. Follows links that stay in the tree and refuses others. */
   read(file: string, maxBytes?: number): Promise<Buffer | undefined>;
   /**
    * Keeps on the host what a later `transfer(base)` needs, in this process or another, and returns that `base`:
-   * a short string that names this tree and HEAD.
+   * a short string that is this snapshot's `id`.
    */
   retain(): Promise<string>;
   /**

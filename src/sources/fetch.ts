@@ -104,7 +104,7 @@ async function inScratch<Result>(context: GitContext, use: (git: Git) => Promise
 }
 
 /** With the user's own settings and none of the checkout's. One pack is either all there or plainly gone. */
-function gitIn(folder: string, { signal }: GitContext): Git {
+function gitIn(folder: string, { signal, host }: GitContext): Git {
   const config = { 'core.bare': 'true', 'fetch.unpackLimit': '1', 'fetch.writeCommitGraph': 'false' };
-  return { folder, signal, env: { GIT_DIR: folder }, config };
+  return { folder, signal, host, env: { GIT_DIR: folder }, config };
 }

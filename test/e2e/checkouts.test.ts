@@ -140,7 +140,7 @@ describe('a later snapshot', () => {
     repository.write({ 'link.py': 'real.py' }).stage('link.py', '120000', 'real.py');
     const show = python('import real, link; print(real.x, link.x)');
     const box = await checkOut(repository.root, {}, '--backdate');
-    expect(await box.run(`${show}; ls __pycache__ | wc -l; date -u -r real.py +%Y`)).toBe('0 0\n2\n2001');
+    expect(await box.run(`${show}; ls __pycache__ | wc -l`)).toBe('0 0\n2');
     editUnseen(repository, 'real.py', 'x = 1', 'x = 2', 1e9);
     await box.sync(repository.root, {}, '--backdate');
     expect(await box.run(show)).toBe('2 2');
@@ -166,7 +166,7 @@ describe('a later snapshot', () => {
     const box = await checkOut(repository.root);
     await box.run(`${python('import kept.a, kept.gone, pkg.sub')}; touch pkg/sub/__pycache__/stray.cpython-39.pyc`);
     await box.sync(repository.remove('pkg').remove('kept/gone.py').root);
-    expect(await box.run('ls; ls kept/__pycache__ | cut -d. -f1')).toBe('kept\na');
+    expect(await box.run(`ls; ! ${python('import kept.gone')} 2>/dev/null`)).toBe('kept');
   });
 
   test('a base that the host has lost still ends in the right files', async () => {

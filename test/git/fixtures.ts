@@ -1,10 +1,12 @@
 import { createHash } from 'node:crypto';
 import { lstatSync, readdirSync, readFileSync, utimesSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
+import { execa } from 'execa';
 import { onTestFinished, vi } from 'vitest';
 import type { GitContext } from '../../src/git/context.ts';
+import { toolkitRoot } from '../../src/host/folders.ts';
 import { type SnapshotOptions, takeSnapshot } from '../../src/snapshots/snapshot.ts';
-import type { ProjectSnapshot, Snapshot } from '../../src/snapshots/types.ts';
+import type { ProjectSnapshot, Snapshot, Transfer } from '../../src/snapshots/types.ts';
 import { type TestRepository, temporaryFolder } from '../support/repository.ts';
 
 export function createContext(): GitContext {
@@ -15,6 +17,12 @@ export async function snapshotOf(folder: string, options: Partial<SnapshotOption
   const snapshot = await takeSnapshot(folder, { ...createContext(), ...options });
   onTestFinished(snapshot.dispose);
   return snapshot;
+}
+
+/** Runs docker/checkout.sh on this machine, which needs GNU's tools. */
+export async function checkOut(folder: string, transfer: Transfer | undefined, ...flags: string[]): Promise<void> {
+  const script = path.join(toolkitRoot, 'docker', 'checkout.sh');
+  if (transfer) await execa('sh', [script, folder, ...flags], { input: transfer.open() });
 }
 
 /** Every regular file's text. */

@@ -363,7 +363,7 @@ describe('the host', () => {
     writeFiles(folder, { git: '#!/bin/sh\necho git version 2.25.1\n', 'git.cmd': '@echo git version 2.25.1\r\n' });
     chmodSync(path.join(folder, 'git'), 0o755);
     stubEnv({ PATH: folder });
-    await expect(snapshotOf(folder)).rejects.toThrow('git version 2.25.1 is too old');
+    await expect(snapshotOf(folder)).rejects.toThrow('Git 2.25.1 is too old');
   });
 
   test('a damaged repository is an error, not a folder outside Git', async () => {

@@ -1,14 +1,13 @@
 import { randomBytes } from 'node:crypto';
 import { mkdirSync, readdirSync, rmSync } from 'node:fs';
 import path from 'node:path';
-import { buffer } from 'node:stream/consumers';
 import { execaSync } from 'execa';
 import { expect, test } from 'vitest';
 import { scratchPath } from '../../src/git/cache.ts';
 import type { GitContext } from '../../src/git/context.ts';
 import { takeSnapshot } from '../../src/snapshots/snapshot.ts';
 import type { Transfer } from '../../src/snapshots/types.ts';
-import { createContext, snapshotOf } from '../git/fixtures.ts';
+import { checkOut, createContext, snapshotOf } from '../git/fixtures.ts';
 import { createRepository, type TestRepository } from '../support/repository.ts';
 
 test('a full transfer holds the tree and HEAD, and no history', async () => {
@@ -103,8 +102,7 @@ test('snapshots taken side by side agree', async () => {
 
 async function receive(receiver: TestRepository, transfer: Transfer | undefined): Promise<TestRepository> {
   if (!transfer) throw new Error('there is nothing to transfer');
-  const bytes = await buffer(transfer.open());
-  receiver.gitWith(bytes.subarray(bytes.indexOf('\n\n') + 2), 'index-pack', '--stdin');
+  await checkOut(receiver.root, transfer);
   return receiver;
 }
 

@@ -3,17 +3,21 @@ import path from 'node:path';
 import { type Git, gitRecords, gitText, runGit } from '../../git/git.ts';
 import { fromRaw, toRaw } from '../../git/names.ts';
 import { completePartialClone } from '../../git/partial-clone.ts';
-import type { Repository } from '../../git/repository.ts';
+import { gitIn, type Repository } from '../../git/repository.ts';
 import { borrowObjects, type Store, temporaryFile, withEnv } from '../../git/store.ts';
 import { GITLINK, type IndexEntry, parseIndex } from './index-file.ts';
 import { listLfsFiles, queryLfsFiles } from './lfs.ts';
 import { copyIndex } from './private-index.ts';
-import { stageWorkingTree, updateIndex } from './stage.ts';
+import { stageWorkingTree, updateIndex, writeTree } from './stage.ts';
 import { type Gitlink, listDeclaredSubmodules, listGitlinks, openSubmodule } from './submodules.ts';
 import { adoptFolder } from './untracked.ts';
 
 /** What sets a snapshot apart from CI's checkout, as raw names from the top repository's root. */
 export type Findings = Record<'untracked' | 'changed' | 'lfs' | 'nested' | 'uninitialised', string[]>;
+
+export function noFindings(): Findings {
+  return { untracked: [], changed: [], lfs: [], nested: [], uninitialised: [] };
+}
 
 export interface CaptureJob {
   store: Store;
@@ -27,6 +31,8 @@ export interface Captured {
   tree: string;
   /** The submodules whose files are in the tree. */
   submodules: Gitlink[];
+  /** Whether the tree is not that of the repository's commit. */
+  isDirty: boolean;
 }
 
 interface Target {
@@ -44,7 +50,7 @@ export async function captureTree(target: Target, job: CaptureJob): Promise<Capt
   const git = await attach(target, job.store, indexFile);
   const { entries, untracked, nested, hasNewGitlinks } = await fillIndex(git, indexFile, repository, job);
   const hasGitlinks = hasNewGitlinks || entries.some((entry) => entry.mode === GITLINK);
-  const gitlinks = hasGitlinks && repository ? listGitlinks(indexFile, repository) : [];
+  const gitlinks = hasGitlinks && repository ? listGitlinks(await gitRecords(git, ['ls-files', '-z', '--stage'])) : [];
   const [ownTree, changed, lfs, declared] = await Promise.all([
     writeTree(git),
     repository?.commit && !job.isCommitted ? listChanged(git, repository.commit) : [],
@@ -71,6 +77,7 @@ export async function captureTree(target: Target, job: CaptureJob): Promise<Capt
   return {
     tree: records.length > 0 || overlay.length > 0 ? await writeTree(git) : ownTree,
     submodules: gitlinks.filter((link) => filled[wanted.indexOf(link)]),
+    isDirty: changed.length > 0 || overlay.length > 0 || !repository?.commit,
   };
 }
 
@@ -82,10 +89,10 @@ function report({ findings }: CaptureJob, { prefix }: Target, found: Partial<Fin
 
 /** Git in the user's checkout and with the user's settings, but writing only to the store. */
 async function attach({ root, repository }: Target, store: Store, indexFile: string): Promise<Git> {
-  const git = repository ? { folder: root, signal: store.git.signal } : adoptFolder(root, store);
+  const git = repository ? gitIn(root, store.git) : adoptFolder(root, store);
   if (repository) {
     borrowObjects(store, repository.objects);
-    await completePartialClone(repository, store);
+    if (repository.commit) await completePartialClone(repository, store, ['--no-walk', repository.commit]);
   }
   // These objects are read once, moments later.
   const config = { ...git.config, 'core.looseCompression': '1', 'core.fsync': 'none' };
@@ -103,11 +110,15 @@ async function fillIndex(git: Git, indexFile: string, repository: Repository | u
 }
 
 /** A submodule's files as input for `git update-index --index-info`. Undefined if it is not initialised. */
-async function captureSubmodule(parent: Target, link: { name: string; id?: string }, job: CaptureJob) {
+export async function captureSubmodule(
+  parent: Pick<Target, 'root' | 'prefix'>,
+  link: { name: string; id?: string },
+  job: CaptureJob,
+) {
   const root = path.join(parent.root, fromRaw(link.name));
   if (!existsSync(path.join(root, '.git'))) return undefined;
   const revision = (job.isCommitted && link.id) || 'HEAD';
-  const repository = await openSubmodule(root, revision, job.store.git.signal);
+  const repository = await openSubmodule(root, revision, job.store.git);
   if (!repository || (job.isCommitted && !repository.commit)) return undefined;
   const { tree } = await captureTree({ root, repository, prefix: `${parent.prefix}${link.name}/` }, job);
   const records = await gitRecords(job.store.git, ['ls-tree', '-r', '-z', tree]);
@@ -117,11 +128,6 @@ async function captureSubmodule(parent: Target, link: { name: string; id?: strin
 function listChanged(git: Git, commit: string): Promise<string[]> {
   const flags = ['--cached', '-z', '--name-only', '--ignore-submodules=dirty'];
   return gitRecords(git, ['diff-index', ...flags, commit, '--']);
-}
-
-function writeTree(git: Git): Promise<string> {
-  // Looking for every blob is slow, and a missing one fails the transfer anyway.
-  return gitText(git, ['write-tree', '--missing-ok']);
 }
 
 async function replaceFile(git: Git, file: string, content: Buffer): Promise<void> {

@@ -96,10 +96,6 @@ export function parseIndex(bytes: Buffer, objectFormat: string): IndexFile {
   return { bytes, objectFormat, entries, isComplete };
 }
 
-export function idOf({ bytes, objectFormat }: IndexFile, { offset }: IndexEntry): string {
-  return bytes.toString('hex', offset + STAT_BYTES, offset + STAT_BYTES + idBytesOf(objectFormat));
-}
-
 export function timesOf({ bytes }: IndexFile, { offset }: IndexEntry) {
   return {
     changedSecond: bytes.readUInt32BE(offset),

@@ -1,5 +1,6 @@
-import { type Git, gitRecords, runGit } from '../../git/git.ts';
+import { type Git, gitRecords, gitText, runGit } from '../../git/git.ts';
 import { joinRecords } from '../../git/names.ts';
+import { type Store, temporaryFile, withEnv } from '../../git/store.ts';
 import { listUntracked } from './untracked.ts';
 
 export interface Staged {
@@ -35,4 +36,18 @@ export async function stageWorkingTree(git: Git, exclude: string[]): Promise<Sta
 
 export async function updateIndex(git: Git, flags: string[], records: string[]): Promise<void> {
   if (records.length > 0) await runGit(git, ['update-index', '-z', ...flags], { input: joinRecords(records) });
+}
+
+export function writeTree(git: Git): Promise<string> {
+  // Looking for every blob is slow, and a missing one fails the transfer anyway.
+  return gitText(git, ['write-tree', '--missing-ok']);
+}
+
+/** The tree with these records of `git update-index --index-info` in place of what it has under their names. */
+export async function editTree(store: Store, tree: string, records: string[]): Promise<string> {
+  if (records.length === 0) return tree;
+  const git = withEnv(store.git, { GIT_INDEX_FILE: temporaryFile(store, 'index') });
+  await runGit(git, ['read-tree', tree]);
+  await updateIndex(git, ['--index-info'], records);
+  return writeTree(git);
 }

@@ -1,7 +1,5 @@
-import { readFileSync } from 'node:fs';
-import { type Git, gitRecords } from '../../git/git.ts';
+import { type Git, type GitProcess, gitRecords } from '../../git/git.ts';
 import { openRepository, type Repository } from '../../git/repository.ts';
-import { GITLINK, idOf, parseIndex } from './index-file.ts';
 
 export interface Gitlink {
   /** A raw name. */
@@ -9,10 +7,12 @@ export interface Gitlink {
   id: string;
 }
 
-export function listGitlinks(indexFile: string, { objectFormat }: Repository): Gitlink[] {
-  const index = parseIndex(readFileSync(indexFile), objectFormat);
-  const gitlinks = index.entries.filter(({ mode }) => mode === GITLINK);
-  return gitlinks.map((entry) => ({ name: entry.name, id: idOf(index, entry) }));
+/** From the records of `git ls-tree` or `git ls-files --stage`. */
+export function listGitlinks(records: string[]): Gitlink[] {
+  return records.flatMap((record) => {
+    const [, id, name] = /^160000 (?:commit )?(\w+)[^\t]*\t(.*)$/s.exec(record) ?? [];
+    return id && name ? [{ name, id }] : [];
+  });
 }
 
 /** The paths in the index's .gitmodules, as raw names. */
@@ -26,11 +26,7 @@ export async function listDeclaredSubmodules(git: Git): Promise<Set<string>> {
 }
 
 /** The repository whose root is exactly this folder. One that is reached through a link is not. */
-export async function openSubmodule(
-  root: string,
-  revision: string,
-  signal: AbortSignal,
-): Promise<Repository | undefined> {
-  const repository = await openRepository(root, `${revision}^{commit}`, signal);
+export async function openSubmodule(root: string, revision: string, git: GitProcess): Promise<Repository | undefined> {
+  const repository = await openRepository(root, `${revision}^{commit}`, git);
   return repository?.root.normalize() === root.normalize() ? repository : undefined;
 }

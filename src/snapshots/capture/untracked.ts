@@ -1,7 +1,8 @@
 import { mkdirSync, realpathSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
-import { type Git, gitRecords } from '../../git/git.ts';
+import { type Git, gitRecords, hostOf } from '../../git/git.ts';
 import { gitPath } from '../../git/names.ts';
+import { gitIn } from '../../git/repository.ts';
 import { type Store, withEnv } from '../../git/store.ts';
 import { isInside } from '../../host/folders.ts';
 
@@ -23,8 +24,8 @@ export function listUntracked(git: Git, exclude: string[]): Promise<string[]> {
 export function adoptFolder(folder: string, store: Store): Git {
   mkdirSync(path.join(store.folder, 'info'), { recursive: true });
   writeFileSync(path.join(store.folder, 'info', 'exclude'), NEVER_SOURCE.join('\n'));
-  const config = { 'core.fileMode': String(process.platform !== 'win32') };
-  return withEnv({ folder, signal: store.git.signal, config }, { GIT_DIR: store.folder, GIT_WORK_TREE: folder });
+  const config = { 'core.fileMode': String(hostOf(store.git).platform !== 'win32') };
+  return withEnv({ ...gitIn(folder, store.git), config }, { GIT_DIR: store.folder, GIT_WORK_TREE: folder });
 }
 
 /** As Git would name them. One that holds the whole project is dropped: it would hide a new test. */

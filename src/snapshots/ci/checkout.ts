@@ -1,0 +1,49 @@
+import { borrowStore, createRepository, markShallow } from '../../git/store.ts';
+import { storeTree } from '../stored-tree.ts';
+import { toSnapshot } from '../tree-snapshot.ts';
+import type { ProjectSnapshot } from '../types.ts';
+import { chooseHistory, type FetchOptions } from './history.ts';
+import { type Merged, mergeWithBase } from './merge.ts';
+import { rememberSource, sourceOf } from './source.ts';
+import { fillSubmodules } from './submodules.ts';
+
+export interface CheckoutOptions extends FetchOptions {
+  /** False leaves submodules empty, as actions/checkout does unless it is asked for them. The default is true. */
+  submodules?: boolean | undefined;
+}
+
+export interface CiCheckout {
+  /** Its `head` is GitHub's `github.sha`. It is disposed of with the snapshot that it was made from. */
+  snapshot: ProjectSnapshot;
+  /** The tip of the branch, with uncommitted work as one more commit: GitHub's `pull_request.head.sha`. */
+  tip: string;
+  /** If there are any, the snapshot is that of `tip`, unmerged. */
+  conflicts: string[];
+}
+
+/** The snapshot as actions/checkout leaves it: committed, merged with the base if there is one, and with history. */
+export function checkoutAsCi(snapshot: ProjectSnapshot, options: CheckoutOptions): Promise<CiCheckout> {
+  const { base, history, tags, depth = 1, submodules = true } = options;
+  const key = JSON.stringify(['checkout', base?.commit, base?.ref, history, tags, depth, submodules]);
+  return sourceOf(snapshot).once(key, () => checkOut(snapshot, options));
+}
+
+async function checkOut(snapshot: ProjectSnapshot, options: CheckoutOptions): Promise<CiCheckout> {
+  const source = sourceOf(snapshot);
+  const { repository, context, stored: original } = source;
+  let merged!: Merged;
+  const stored = await storeTree(original.origin, context, async (store) => {
+    await original.ensure();
+    createRepository(store.folder, repository?.objectFormat);
+    borrowStore(store, original.store);
+    if (repository) markShallow(store, repository.commonFolder);
+    merged = await mergeWithBase(snapshot, store, options.base);
+    const { id: head, tree } = merged.head;
+    const files = options.submodules === false ? { tree, submodules: [] } : await fillSubmodules(snapshot, store, tree);
+    return { ...files, head, history: await chooseHistory(snapshot, store, merged, options) };
+  });
+  original.onDispose(stored.dispose);
+  // Others may share it, so only the first snapshot ends it.
+  const checkedOut = { ...snapshot, ...toSnapshot(stored), dispose: async () => {} };
+  return { snapshot: rememberSource(checkedOut, source), tip: merged.tip.id, conflicts: merged.conflicts };
+}
