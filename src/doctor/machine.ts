@@ -1,5 +1,5 @@
 import prettyBytes from 'pretty-bytes';
-import { engineAdvice } from '../engine/advice.ts';
+import { engineAdvice } from '../engine/connection/advice.ts';
 import type { Finding } from './finding.ts';
 
 const SEEKDB_MEMORY = 2 * 2 ** 30;

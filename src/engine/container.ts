@@ -1,17 +1,13 @@
-import './hidden-logins.ts';
-import { type Duplex, Writable } from 'node:stream';
+import type { Duplex, Writable } from 'node:stream';
 import type Docker from 'dockerode';
-import type { ContainerRuntimeClient, WaitStrategy } from 'testcontainers';
-import { DockerContainerClient } from 'testcontainers/build/container-runtime/clients/container/docker-container-client.js';
-import { GenericContainer } from 'testcontainers/build/generic-container/generic-container.js';
-import { AbstractWaitStrategy } from 'testcontainers/build/wait-strategies/wait-strategy.js';
+import { messageOf } from '../errors.ts';
 import { ownedName } from '../host/owner.ts';
-import type { Engine } from './engine.ts';
-import { splitFrames } from './frames.ts';
-import { revealLogins } from './hidden-logins.ts';
+import { splitFrames } from './containers/frames.ts';
+import { PRINT_LIMITS, readLimits } from './containers/open-files.ts';
+import { endWithProcess } from './containers/stream-end.ts';
+import { runLifecycle } from './containers/testcontainers.ts';
+import { type Engine, hasStatus } from './engine.ts';
 import { LABEL, NAME_PREFIX } from './names.ts';
-
-revealLogins();
 
 export type ContainerHandle = Docker.Container;
 
@@ -34,6 +30,8 @@ export interface LeaderSpec extends CommonSpec {
   /** Volume names or paths on the engine's machine, by the path at which they appear. */
   mounts?: Record<string, string>;
   hosts?: Record<string, string>;
+  /** Never a secret: the engine stores it. */
+  env?: Record<string, string> | undefined;
   memory?: number | undefined;
   /** A shell command that runs once we are gone, however we went. */
   cleanup?: string | undefined;
@@ -51,29 +49,40 @@ export interface ServiceSpec extends CommonSpec {
 
 const PROXY_VARIABLES = ['http_proxy', 'https_proxy', 'ftp_proxy'].flatMap((name) => [name, name.toUpperCase()]);
 const SHARED_MEMORY_BYTES = 2 * 2 ** 30;
+// Docker before 26 turns ::1 off unless the container's network has IPv6.
+const NO_IPV6_LOOPBACK = 'net.ipv6.conf.lo.disable_ipv6';
+
+const join = (entries: Record<string, string> = {}, separator: string) =>
+  Object.entries(entries).map((pair) => pair.join(separator));
 
 /** A container that lives as long as our connection to its input, so that even `kill -9` ends it. */
-export function startLeader(engine: Engine, spec: LeaderSpec): Promise<Container> {
-  const join = (entries: Record<string, string> = {}) => Object.entries(entries).map((pair) => pair.join(':'));
+export async function startLeader(engine: Engine, spec: LeaderSpec): Promise<Container> {
   const options: Docker.ContainerCreateOptions = {
     // As process 1, the shell also reaps what the tests orphan.
-    Cmd: ['sh', '-c', `cat >/dev/null; ${spec.cleanup ?? ':'}; exit`],
+    Cmd: ['sh', '-c', `${PRINT_LIMITS}; cat >/dev/null; ${spec.cleanup ?? ':'}; exit`],
     Entrypoint: [''],
     User: '0',
     // Podman may copy its own proxy into a container, from where a password would reach every image made of it.
-    Env: engine.isPodman ? PROXY_VARIABLES.map((name) => `${name}=`) : undefined,
+    Env: [...(engine.isPodman ? PROXY_VARIABLES.map((name) => `${name}=`) : []), ...join(spec.env, '=')],
     OpenStdin: true,
     StdinOnce: true,
     HostConfig: {
       NetworkMode: spec.network ? 'bridge' : 'none',
       Binds: Object.entries(spec.mounts ?? {}).map(([target, source]) => `${source}:${target}`),
-      ExtraHosts: join(spec.hosts),
+      ExtraHosts: join(spec.hosts, ':'),
       Memory: spec.memory,
       MemorySwap: spec.memory,
     },
   };
-  const ignored = new Writable({ write: (_chunk, _encoding, done) => done() });
-  return new AttachedContainer(engine, spec, options, ignored, async () => {}).launch();
+  const limits = readLimits();
+  const withIpv6 = { ...options, HostConfig: { ...options.HostConfig, Sysctls: { [NO_IPV6_LOOPBACK]: '0' } } };
+  const leader = await launch(engine, spec, withIpv6, limits.output).catch((error: unknown) => {
+    // A kernel without IPv6 has no such setting.
+    if (!messageOf(error).includes('disable_ipv6')) throw error;
+    return launch(engine, spec, options, limits.output);
+  });
+  limits.applyTo(leader.handle, leader.ended);
+  return leader;
 }
 
 /** A container in the leader's network, so it is on localhost, and among its processes, so it dies with it. */
@@ -82,10 +91,10 @@ export function startService(engine: Engine, spec: ServiceSpec): Promise<Contain
   const options: Docker.ContainerCreateOptions = {
     Cmd: spec.command,
     User: spec.user,
-    Env: Object.entries(spec.env).map((pair) => pair.join('=')),
+    Env: join(spec.env, '='),
     HostConfig: { NetworkMode: leader, PidMode: leader },
   };
-  return new AttachedContainer(engine, spec, options, spec.log, spec.waitUntilReady).launch();
+  return launch(engine, spec, options, spec.log, spec.waitUntilReady);
 }
 
 export function isRunning({ handle }: Container): Promise<boolean> {
@@ -95,60 +104,48 @@ export function isRunning({ handle }: Container): Promise<boolean> {
   );
 }
 
-/** Testcontainers' lifecycle without Ryuk, which would need a registry. */
-class AttachedContainer extends GenericContainer {
-  readonly #engine: Engine;
-  readonly #log: Writable;
-  #container: Container | undefined;
-
-  constructor(
-    engine: Engine,
-    { image, platform }: CommonSpec,
-    { HostConfig, ...options }: Docker.ContainerCreateOptions,
-    log: Writable,
-    waitUntilReady: (container: Container) => Promise<void>,
-  ) {
-    super(image);
-    this.#engine = engine;
-    this.#log = log;
-    this.createOpts = { ...options, Image: image, platform, name: ownedName(NAME_PREFIX), Labels: { [LABEL]: '' } };
-    // We read the output as it comes, so the engine need not store it.
-    const LogConfig = { Type: 'none', Config: {} };
-    this.hostConfig = { ...HostConfig, AutoRemove: true, ShmSize: SHARED_MEMORY_BYTES, LogConfig };
-    this.withWaitStrategy(waitStrategyOf(() => waitUntilReady(this.#container as Container)));
-  }
-
-  /** `start()` would look for an engine by its own rules, which ignore contexts and pass over a dead DOCKER_HOST. */
-  async launch(): Promise<Container> {
-    const client = {
-      container: new DockerContainerClient(this.#engine.docker),
-      info: { containerRuntime: { hostIps: [{ family: 4 }] } },
-    };
-    try {
-      await (this as unknown as Startable).startContainer(client as unknown as ContainerRuntimeClient);
-      return this.#container as Container;
-    } catch (error) {
-      this.#container?.release();
-      await this.#container?.handle.remove({ force: true, v: true }).catch(() => {});
-      throw error;
-    }
-  }
-
-  protected override async containerCreated(id: string): Promise<void> {
-    const handle = this.#engine.docker.getContainer(id);
-    const stdin = Boolean(this.createOpts.OpenStdin);
-    const socket = (await handle.attach({ stream: true, hijack: true, stdin, stdout: true, stderr: true })) as Duplex;
-    const ended = splitFrames(socket, this.#log, this.#log).catch(() => {});
-    this.#container = { engine: this.#engine, handle, ended, release: () => socket.destroy() };
+async function launch(
+  engine: Engine,
+  { image, platform }: CommonSpec,
+  { HostConfig, ...options }: Docker.ContainerCreateOptions,
+  log: Writable,
+  waitUntilReady?: (container: Container) => Promise<void>,
+): Promise<Container> {
+  // We read the output as it comes, so the engine need not store it.
+  const LogConfig = { Type: 'none', Config: {} };
+  const all = {
+    ...options,
+    Image: image,
+    platform,
+    name: ownedName(NAME_PREFIX),
+    Labels: { [LABEL]: '' },
+    HostConfig: { ...HostConfig, AutoRemove: true, ShmSize: SHARED_MEMORY_BYTES, LogConfig },
+  };
+  let container: Container | undefined;
+  const created = async (id: string) => {
+    container = await attach(engine, id, Boolean(options.OpenStdin), log);
+  };
+  try {
+    await runLifecycle(engine.docker, all, {
+      created,
+      waitUntilReady: async () => waitUntilReady?.(container as Container),
+    });
+    return container as Container;
+  } catch (error) {
+    container?.release();
+    await container?.handle.remove({ force: true, v: true }).catch(() => {});
+    throw error;
   }
 }
 
-interface Startable {
-  startContainer(client: ContainerRuntimeClient): Promise<unknown>;
-}
-
-function waitStrategyOf(waitUntilReady: () => Promise<void>): WaitStrategy {
-  return new (class extends AbstractWaitStrategy {
-    waitUntilReady = waitUntilReady;
-  })();
+async function attach(engine: Engine, id: string, stdin: boolean, log: Writable): Promise<Container> {
+  const handle = engine.docker.getContainer(id);
+  const socket = (await handle.attach({ stream: true, hijack: true, stdin, stdout: true, stderr: true })) as Duplex;
+  void endWithProcess(socket, () =>
+    handle.inspect().then(
+      ({ State }) => !['exited', 'stopped', 'dead'].includes(State.Status),
+      (error) => !hasStatus(error, 404),
+    ),
+  );
+  return { engine, handle, ended: splitFrames(socket, log, log).catch(() => {}), release: () => socket.destroy() };
 }

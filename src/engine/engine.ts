@@ -2,9 +2,9 @@ import Docker from 'dockerode';
 import { EnvironmentError, hasCode, messageOf } from '../errors.ts';
 import type { Host } from '../host/host.ts';
 import { withoutCredentials } from '../host/secrets.ts';
-import { engineAdvice } from './advice.ts';
-import { candidateEndpoints, type Endpoint } from './endpoint.ts';
-import { createAgent } from './transport.ts';
+import { engineAdvice } from './connection/advice.ts';
+import { candidateEndpoints, type Endpoint } from './connection/endpoint.ts';
+import { createAgent } from './connection/transport.ts';
 
 export interface Engine {
   docker: Docker;
@@ -18,7 +18,7 @@ export interface Engine {
 }
 
 const ANSWER_TIMEOUT_MS = 15_000;
-// Engine 29.0 accepts nothing below 44, 49 can inspect one platform of an image, and 53 drops the sizes that we read.
+// Engine 29.0 accepts nothing below 44, and 53 drops the sizes that we read.
 const PREFERRED_API_MINOR = 49;
 
 /** Connects to the first engine that answers. The error's code is `no-engine` when starting one would help. */

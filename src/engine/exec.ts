@@ -3,7 +3,9 @@ import { pipeline } from 'node:stream/promises';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type Docker from 'dockerode';
 import { EnvironmentError } from '../errors.ts';
-import { readingFrames, splitFrames, toFrames } from './frames.ts';
+import { readingFrames, splitFrames, toFrames } from './containers/frames.ts';
+import { withLimit } from './containers/open-files.ts';
+import { endWithProcess } from './containers/stream-end.ts';
 
 export interface CommandOptions {
   /** Passed with the command, so it is never part of the container or of an image made from it. */
@@ -67,7 +69,7 @@ async function open(
   signal.throwIfAborted();
   const Env = Object.entries(env).map(([name, value]) => `${name}=${value}`);
   const process = await container.exec({
-    Cmd: command,
+    Cmd: await withLimit(container, command),
     Env,
     User: user,
     WorkingDir: cwd,
@@ -76,6 +78,7 @@ async function open(
     ...streams,
   });
   const socket: Duplex = addAbortSignal(signal, await process.start({ hijack: true, stdin: true, Tty: streams.Tty }));
+  void endWithProcess(socket, () => process.inspect().then(({ Running, ExitCode }) => Running || ExitCode === null));
   const output = streams.Tty ? pipeline(socket, stdout, { end: false }) : splitFrames(socket, stdout, stderr);
   const exitCode = output
     // Unread input resets the connection when the command ends; whether it did end is asked next.

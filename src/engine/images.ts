@@ -1,8 +1,10 @@
 import { once } from 'node:events';
 import type { Readable } from 'node:stream';
+import { ownedName } from '../host/owner.ts';
 import type { Container } from './container.ts';
 import { type Engine, hasStatus } from './engine.ts';
 import { decodeLabels, encodeLabels } from './labels.ts';
+import { LABEL, NAME_PREFIX } from './names.ts';
 import { isSameRepository, parseReference } from './reference.ts';
 
 export interface Image {
@@ -49,20 +51,16 @@ export async function onPlatform(
   platform: string,
 ): Promise<Image | undefined> {
   if (!image || image.platform === platform) return image;
-  const [os, architecture] = platform.split('/');
-  const request = {
-    path: `/images/${image.id}/json?`,
-    method: 'GET',
-    statusCodes: { 200: true },
-    options: { platform: { os, architecture } },
-  };
-  // dockerode's own inspect drops this option. An engine that does not know it answers as it did before.
-  const answer = await new Promise<unknown>((resolve) =>
-    engine.docker.modem.dial(request, (_error, data) => resolve(data)),
-  );
-  return (answer as { Architecture?: string } | null)?.Architecture === architecture
-    ? { ...image, platform }
-    : undefined;
+  if (engine.isPodman) return undefined;
+  // Before API 1.49 only the engine's own platform can be inspected, but every version refuses to create a wrong one.
+  const options = { Image: image.id, platform, Cmd: ['true'], name: ownedName(NAME_PREFIX), Labels: { [LABEL]: '' } };
+  try {
+    await (await engine.docker.createContainer(options)).remove({ v: true });
+    return { ...image, platform };
+  } catch (error) {
+    if (hasStatus(error, 404)) return undefined;
+    throw error;
+  }
 }
 
 function commandOf([form, ...words]: string[] = []): string[] | undefined {

@@ -1,5 +1,11 @@
+import { existsSync } from 'node:fs';
+import { realPath } from '../host/folders.ts';
+import type { Endpoint } from './connection/endpoint.ts';
+import { socketPathOf } from './connection/transport.ts';
 import type { Engine } from './engine.ts';
-import { socketPathOf } from './transport.ts';
+
+// Where Docker Desktop, Colima, Lima, Rancher Desktop and Podman's machines put the socket that leads into them.
+const VIRTUAL_MACHINE = /\/(\.docker\/desktop|\.?colima|\.lima|\.rd|podman\/machine)\/|\/podman\/[^/]+-api\.sock$/;
 
 /** The machine on which the engine runs, which may be a virtual one or far away. */
 export interface EngineMachine {
@@ -11,7 +17,7 @@ export interface EngineMachine {
 
 export async function describeMachine(engine: Engine, platform: NodeJS.Platform): Promise<EngineMachine> {
   const { OperatingSystem, MemTotal, DockerRootDir } = await engine.docker.info();
-  const ownSocket = platform === 'linux' && !/Desktop/.test(OperatingSystem) && socketPathOf(engine.endpoint);
+  const ownSocket = !/Desktop/.test(OperatingSystem) && localSocket(engine.endpoint, platform);
   return {
     memory: MemTotal,
     dataFolder: DockerRootDir,
@@ -20,9 +26,25 @@ export async function describeMachine(engine: Engine, platform: NodeJS.Platform)
 }
 
 /** The engine's socket, as its own machine names it. Known without asking, which would delay the run. */
-export function mountableSocket({ endpoint }: Engine, platform: NodeJS.Platform): string {
-  const local = platform === 'linux' ? socketPathOf(endpoint) : undefined;
-  return local && !local.includes('/.docker/desktop/') ? local : '/var/run/docker.sock';
+export function mountableSocket({ endpoint }: Engine, platform: NodeJS.Platform, env = process.env): string {
+  const remote = endpoint.url.startsWith('ssh:') && decodeURIComponent(new URL(endpoint.url).pathname.slice(1));
+  // Users of Testcontainers have set that variable for the same purpose.
+  return (
+    env.TESTCONTAINERS_DOCKER_SOCKET_OVERRIDE ||
+    (remote && `/${remote}`) ||
+    localSocket(endpoint, platform) ||
+    '/var/run/docker.sock'
+  );
+}
+
+/** Undefined if the engine is in a virtual machine or far away. */
+function localSocket(endpoint: Endpoint, platform: NodeJS.Platform): string | undefined {
+  const socket = platform === 'linux' ? socketPathOf(endpoint) : undefined;
+  if (!socket) return undefined;
+  const target = existsSync(socket) ? realPath(socket) : socket;
+  if (VIRTUAL_MACHINE.test(target)) return undefined;
+  // A rootless engine has a /run of its own. Other links stay: in a dev container, only the link's name is the host's.
+  return target.startsWith('/run/user/') ? target : socket;
 }
 
 /** The address at which containers on the default network reach the engine's machine. */

@@ -1,10 +1,11 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { ownerHasEnded } from '../host/owner.ts';
+import { ownerHasEnded, ownerIsElsewhere } from '../host/owner.ts';
 import type { Engine } from './engine.ts';
 import { LABEL, NAME_PREFIX } from './names.ts';
 import { removeVolume } from './volumes.ts';
 
-const ABANDONED_AFTER_SECONDS = 600;
+const ABANDONED_AFTER_MS = 600_000;
+const CLEANUP_TIMEOUT_MS = 15_000;
 
 /** Removes what a killed run left: containers that never started, and scratch volumes with the containers on them. */
 export async function sweep(engine: Engine): Promise<void> {
@@ -12,15 +13,22 @@ export async function sweep(engine: Engine): Promise<void> {
     engine.docker.listContainers({ all: true, filters: { label: [LABEL], status: ['created', 'exited'] } }),
     engine.docker.listVolumes({ filters: { label: [LABEL] } }),
   ]);
-  const abandoned = containers.filter(({ Names: [name = ''], Created }) => {
-    const isOld = name.startsWith(`/${NAME_PREFIX}-`) && Date.now() / 1000 - Created > ABANDONED_AFTER_SECONDS;
-    return ownerHasEnded(name.slice(1), NAME_PREFIX) || isOld;
-  });
+  // By the engine's own clock, which in a virtual machine may be hours from ours.
+  let now: Promise<number> | undefined;
+  const isOld = async (createdAt: number) => {
+    now ??= engine.docker.info().then(({ SystemTime }) => Date.parse(SystemTime));
+    return (await now) - createdAt > ABANDONED_AFTER_MS;
+  };
   await Promise.all([
-    ...abandoned.map(({ Id }) => removeContainer(engine, Id)),
-    ...(Volumes ?? [])
-      .filter(({ Name }) => ownerHasEnded(Name, NAME_PREFIX))
-      .map(({ Name }) => removeScratchVolume(engine, Name)),
+    ...containers.map(async ({ Id, Names: [path = ''], Created }) => {
+      if (!isOurs(path)) return;
+      if (ownerHasEnded(path.slice(1), NAME_PREFIX) || (await isOld(Created * 1000))) await removeContainer(engine, Id);
+    }),
+    ...(Volumes ?? []).map(async ({ Name, CreatedAt = '' }: { Name: string; CreatedAt?: string }) => {
+      if (ownerHasEnded(Name, NAME_PREFIX)) return removeScratchVolume(engine, Name);
+      // The engine keeps it if that run still has its container.
+      if (ownerIsElsewhere(Name, NAME_PREFIX) && (await isOld(Date.parse(CreatedAt)))) await removeVolume(engine, Name);
+    }),
   ]);
 }
 
@@ -31,10 +39,27 @@ export async function removeScratchVolume(engine: Engine, name: string): Promise
     const users = containers.filter(({ Mounts }) =>
       Mounts?.some((mount) => mount.Name === name || mount.Source.includes(`/${name}/`)),
     );
-    await Promise.all(users.map(({ Id }) => removeContainer(engine, Id)));
+    await Promise.all(
+      users.map(async ({ Id, Names: [path = ''], State }) => {
+        // The suite's own container removes what its tests started, and then ends.
+        if (isOurs(path) && State === 'running' && attempt === 0) await awaitEnd(engine, Id);
+        await removeContainer(engine, Id);
+      }),
+    );
     if (await removeVolume(engine, name)) return;
     await sleep(attempt * 10);
   }
+}
+
+function isOurs(containerPath: string): boolean {
+  return containerPath.startsWith(`/${NAME_PREFIX}-`);
+}
+
+async function awaitEnd(engine: Engine, id: string): Promise<void> {
+  await engine.docker
+    .getContainer(id)
+    .wait({ abortSignal: AbortSignal.timeout(CLEANUP_TIMEOUT_MS) })
+    .catch(() => {});
 }
 
 async function removeContainer(engine: Engine, id: string): Promise<void> {

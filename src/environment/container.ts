@@ -19,7 +19,7 @@ export async function startContainer(
   imageId: string,
 ): Promise<SuiteContainer> {
   const access = suite.network ? await session.network() : undefined;
-  const docker = suite.docker ? await openDockerAccess(session) : undefined;
+  const docker = suite.docker ? await openDockerAccess(session, suite.network) : undefined;
   // Services share its network.
   const serviceHosts = Object.fromEntries(Object.keys(services).map((name) => [name, '127.0.0.1']));
   const starting = startLeader(session.engine, {
@@ -28,6 +28,7 @@ export async function startContainer(
     network: suite.network,
     hosts: { ...access?.hosts, ...serviceHosts },
     mounts: docker?.mounts,
+    env: docker?.env,
     cleanup: docker?.cleanup,
     memory: suite.memory ? bytesOf(suite.memory) : undefined,
   });

@@ -7,9 +7,18 @@ import { SCRIPTS } from '../host/container-paths.ts';
 import { ownedName } from '../host/owner.ts';
 import type { ConnectedSession } from '../session/connect.ts';
 
-const SOCKET = '/var/run/docker.sock';
+// The tests get docker/run/forward_api.py in its place.
+const ENGINE_SOCKET = '/run/contract/engine.sock';
+const SCRIPT = ['/bin/sh', `${SCRIPTS}/run/engine-access.sh`];
 
-export interface DockerAccess extends Pick<LeaderSpec, 'mounts' | 'cleanup'> {
+/** Testcontainers would see that it is in a container, and look for ports elsewhere. We also do the work of its Ryuk. */
+const TESTCONTAINERS_ENV = {
+  TESTCONTAINERS_HOST_OVERRIDE: 'localhost',
+  TESTCONTAINERS_CONNECTION_MODE: 'docker_host',
+  TESTCONTAINERS_RYUK_DISABLED: 'true',
+};
+
+export interface DockerAccess extends Pick<LeaderSpec, 'mounts' | 'cleanup' | 'env'> {
   /** A folder that the tests and the engine know by the same path, so that tests can bind-mount what is in it. */
   scratch: string;
   /** Run as root before the tests. */
@@ -17,22 +26,21 @@ export interface DockerAccess extends Pick<LeaderSpec, 'mounts' | 'cleanup'> {
   remove(): Promise<void>;
 }
 
-export async function openDockerAccess({ engine, host }: ConnectedSession): Promise<DockerAccess> {
+export async function openDockerAccess({ engine, host }: ConnectedSession, hasNetwork: boolean): Promise<DockerAccess> {
   const volume = ownedName(NAME_PREFIX);
   const scratch = await ensureVolume(engine, volume);
-  // A bind mount of a folder inside the volume does not count as using it, so each container's mounts are searched.
-  const mountingIt = `docker ps -a --no-trunc --format '{{.ID}} {{.Mounts}}' | grep -F '${volume}/' | cut -d' ' -f1`;
+  const socket = mountableSocket(engine, host.platform, host.env);
   return {
     scratch,
-    mounts: { [scratch]: volume, [SOCKET]: mountableSocket(engine, host.platform) },
-    cleanup: `${mountingIt} | xargs -r docker rm --force --volumes`,
-    // Podman 4.3 reports success for every `docker run --rm`.
-    prepare: (imageId) => [
-      '/bin/sh',
-      `${SCRIPTS}/run/engine-access.sh`,
-      scratch,
-      ...(engine.isPodman ? [imageId] : []),
-    ],
+    mounts: { [scratch]: volume, [ENGINE_SOCKET]: socket },
+    env: {
+      ...TESTCONTAINERS_ENV,
+      TESTCONTAINERS_DOCKER_SOCKET_OVERRIDE: socket,
+      // Or Testcontainers for Python would put its containers on this one's network, which is none.
+      ...(!hasNetwork && { DOCKER_HOST: 'unix:///var/run/docker.sock' }),
+    },
+    cleanup: [...SCRIPT, 'close'].join(' '),
+    prepare: (imageId) => [...SCRIPT, 'open', scratch, imageId, engine.isPodman ? 'podman' : 'docker'],
     remove: () => removeScratchVolume(engine, volume),
   };
 }

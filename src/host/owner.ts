@@ -1,10 +1,17 @@
 import { randomBytes } from 'node:crypto';
+import { readFileSync, readlinkSync } from 'node:fs';
 import os from 'node:os';
 import { hasCode } from '../errors.ts';
 import { digestOf } from './digest.ts';
 
-// A process id means something only on its own machine, and engines and caches can be shared.
-const MACHINE = digestOf(os.hostname(), os.platform()).slice(0, 6);
+// A process id means something only among its own processes, and engines and caches can be shared. WSL distributions
+// and containers may have the same host name, but each has a process namespace of its own.
+const MACHINE = digestOf(
+  os.hostname(),
+  os.platform(),
+  onLinux(() => readlinkSync('/proc/self/ns/pid')),
+  onLinux(() => readFileSync('/etc/machine-id', 'utf8')),
+).slice(0, 8);
 
 /** A new name that tells which process made a container, volume or folder, so that another can sweep it. */
 export function ownedName(prefix: string): string {
@@ -19,5 +26,18 @@ export function ownerHasEnded(name: string, prefix: string): boolean {
     return !process.kill(Number(pid), 0);
   } catch (error) {
     return hasCode(error, 'ESRCH');
+  }
+}
+
+/** Whether it is such a name, from a process that we cannot see. */
+export function ownerIsElsewhere(name: string, prefix: string): boolean {
+  return name.startsWith(`${prefix}-`) && !name.startsWith(`${prefix}-${MACHINE}-`);
+}
+
+function onLinux(read: () => string): string | undefined {
+  try {
+    return os.platform() === 'linux' ? read() : undefined;
+  } catch {
+    return undefined;
   }
 }

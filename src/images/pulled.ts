@@ -33,7 +33,7 @@ export function pulledImage(session: ConnectedSession, request: PullRequest): Pr
     }
     if (session.lookOnly) throw new NotCached(request.name);
     return session.phase(`pull ${request.name}`, async (onStatus) => {
-      const { pullImage } = await import('../engine/pull.ts');
+      const { pullImage } = await import('../engine/registry/pull.ts');
       const failure = await pullImage(engine, source, { platform, host, signal, onStatus }).then(() => '', messageOf);
       signal.throwIfAborted();
       const image = await findImage(engine, source);
@@ -41,7 +41,7 @@ export function pulledImage(session: ConnectedSession, request: PullRequest): Pr
       if (pulled) return pulled;
       if (failure ? OTHER_PLATFORM.test(failure) : image) throw wrongPlatform(request.name, platform, image?.platform);
       throw new EnvironmentError('pull', `cannot pull ${source}: ${failure || 'the engine stopped before the end'}`, {
-        fix: 'If it is private, run "docker login". If the registry is out of reach, choose a mirror with: contract setup',
+        fix: adviceFor(request.name, failure, settings.registry),
       });
     });
   });
@@ -60,4 +60,13 @@ function wrongPlatform(name: string, wanted: string, found: string | undefined):
   return new EnvironmentError('platform', `the image ${name} is not built for ${wanted}`, {
     fix: `Choose an image that is, or run it under emulation, which is slower: set platform = "${other}" on the service, or pass --platform ${other}.`,
   });
+}
+
+function adviceFor(name: string, failure: string, mirror: string | undefined): string {
+  const login = 'If it is private, run "docker login".';
+  if (parseReference(name).registry) return `${login} A registry mirror is not used for a name that has a registry.`;
+  const choose = `Choose ${mirror ? 'another' : 'a'} registry mirror: contract setup --registry HOST`;
+  return /denied|unauthorized|not found|manifest unknown/i.test(failure)
+    ? `Check its name. ${login} ${choose}`
+    : choose;
 }

@@ -12,7 +12,7 @@ export async function obtainEngine(host: Host, options: SessionOptions, signal: 
     if (!canStart || !(await mayInstall(options, 'and start Docker, since no container engine is running')))
       throw error;
     options.onEvent?.({ type: 'notice', message: 'Installing Docker if it is missing, and starting it' });
-    const { startEngine } = await import('../engine/start.ts');
+    const { startEngine } = await import('../engine/connection/start.ts');
     return startEngine(host, signal);
   }
 }

@@ -1,6 +1,6 @@
+import { openRelay, type Relay } from '../engine/connection/relay.ts';
 import type { Engine } from '../engine/engine.ts';
 import { describeMachine, gatewayOf } from '../engine/machine.ts';
-import { openRelay, type Relay } from '../engine/relay.ts';
 import { CERTIFICATES } from '../host/container-paths.ts';
 import type { Settings } from '../host/settings.ts';
 

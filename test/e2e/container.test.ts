@@ -5,7 +5,7 @@ import { configOf, createProject } from '../support/project.ts';
 import { temporaryFolder } from '../support/repository.ts';
 
 const SURROUNDINGS = `
-import locale, os, pathlib, shutil, socket, subprocess, sys, time
+import locale, os, pathlib, resource, shutil, socket, subprocess, sys, time
 
 def test_is_like_a_runner():
     assert os.getuid() != 0
@@ -26,6 +26,14 @@ def test_orphans_are_reaped():
 
 def test_has_only_localhost():
     assert [name for _index, name in socket.if_nameindex() if name.startswith("eth")] == []
+
+def test_binds_ipv6_loopback():
+    with socket.create_server(("::1", 0), family=socket.AF_INET6) as server:
+        assert socket.create_connection(server.getsockname()[:2])
+
+def test_may_open_as_many_files():
+    soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
+    assert soft == min(hard, 65536)
 
 def test_writes_into_the_checkout():
     assert pathlib.Path("data.txt").read_text() == "original"
@@ -48,7 +56,7 @@ test('tests run as on a CI runner, start clean each time, and cannot change the 
     expect(
       suite.cases.map(({ outcome }) => outcome),
       log,
-    ).toEqual(Array(6).fill('passed'));
+    ).toEqual(Array(8).fill('passed'));
   }
   expect([readFileSync(project.path('data.txt'), 'utf8'), existsSync(project.path('new.txt'))]).toEqual([
     'original',
@@ -56,11 +64,11 @@ test('tests run as on a CI runner, start clean each time, and cannot change the 
   ]);
 });
 
-test('a project in a subfolder runs in its own directory, with the whole repository around it', async () => {
+test('a project in a subfolder runs in its own directory, with the whole repository around it, and has ::1', async () => {
   const project = createProject({
     'api/contracts.toml': configOf('directory = "app"\npython = { directory = ".." }'),
     'api/app/test_place.py':
-      'import os\ndef test_place():\n    assert os.getcwd().endswith("/api/app") and os.path.exists("../../requirements.txt")\n',
+      'import os, socket\ndef test_place():\n    assert socket.create_server(("::1", 0), family=socket.AF_INET6)\n    assert os.getcwd().endswith("/api/app") and os.path.exists("../../requirements.txt")\n',
   });
   const { suite, log } = await runIn(project.path('api/app'), ['unit']);
   expect(suite.verdict, log).toBe('passed');

@@ -1,8 +1,8 @@
 import { createHash } from 'node:crypto';
 import path from 'node:path';
 import { describe, expect, test } from 'vitest';
-import { candidateEndpoints } from '../../src/engine/endpoint.ts';
-import { socketPathOf } from '../../src/engine/transport.ts';
+import { candidateEndpoints } from '../../src/engine/connection/endpoint.ts';
+import { socketPathOf } from '../../src/engine/connection/transport.ts';
 import { type Files, temporaryFolder, writeFiles } from '../support/repository.ts';
 
 function discover(platform: NodeJS.Platform, env: NodeJS.ProcessEnv = {}, files: Files = {}) {

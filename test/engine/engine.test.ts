@@ -51,16 +51,18 @@ test("Podman's guess at a short name is not taken for the image", async () => {
     expect(await findImage(engine, name)).toMatchObject({ id: image.Id });
 });
 
-test('an image of several platforms is found for each that it has, though the engine shows its own', async () => {
-  const engine = await connectTo(({ pathname, searchParams }) => {
-    if (pathname === '/version') return ENGINE_29;
-    const { architecture } = JSON.parse(searchParams.get('platform') ?? '{ "architecture": "arm64" }');
-    const RepoDigests = ['other/redis@sha256:1', 'myredis@sha256:2', 'redis@sha256:3'];
-    const isKnown = pathname.startsWith('/v1.49/images/') && ['amd64', 'arm64'].includes(architecture);
-    return isKnown ? { Id: 'sha256:a', Os: 'linux', Architecture: architecture, RepoDigests } : undefined;
-  });
-  const image = await findImage(engine, 'redis:7');
-  expect(image).toMatchObject({ platform: 'linux/arm64', digest: 'sha256:3' });
-  expect(await onPlatform(engine, image, 'linux/amd64')).toMatchObject({ id: 'sha256:a', platform: 'linux/amd64' });
-  expect(await onPlatform(engine, image, 'linux/s390x')).toBeUndefined();
-});
+test.each(['1.45', '1.47', '1.48', '1.52'])(
+  'with API %s, an image is found for each of its platforms, though the engine shows its own',
+  async (ApiVersion) => {
+    const engine = await connectTo(({ pathname, searchParams }) => {
+      if (pathname === '/version') return { ...ENGINE_29, ApiVersion };
+      if (pathname.endsWith('/create')) return searchParams.get('platform') === 'linux/amd64' && { Id: 'probe' };
+      const RepoDigests = ['other/redis@sha256:1', 'myredis@sha256:2', 'redis@sha256:3'];
+      return { Id: 'sha256:a', Os: 'linux', Architecture: 'arm64', RepoDigests };
+    });
+    const image = await findImage(engine, 'redis:7');
+    expect(image).toMatchObject({ platform: 'linux/arm64', digest: 'sha256:3' });
+    expect(await onPlatform(engine, image, 'linux/amd64')).toMatchObject({ id: 'sha256:a', platform: 'linux/amd64' });
+    expect(await onPlatform(engine, image, 'linux/s390x')).toBeUndefined();
+  },
+);

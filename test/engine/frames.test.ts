@@ -3,7 +3,7 @@ import { buffer } from 'node:stream/consumers';
 import { setImmediate as tick } from 'node:timers/promises';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { splitFrames, toFrames } from '../../src/engine/frames.ts';
+import { splitFrames, toFrames } from '../../src/engine/containers/frames.ts';
 
 function frame(stream: number, payload: Uint8Array): Buffer {
   const header = Buffer.from([stream, 0, 0, 0, 0, 0, 0, 0]);

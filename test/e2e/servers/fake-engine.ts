@@ -7,7 +7,7 @@ export async function serveFakeEngine(answer: (url: URL) => unknown): Promise<st
   const server = http.createServer((request, response) => {
     request.resume().on('end', () => {
       const body = answer(new URL(`${request.url}`, 'http://engine'));
-      response.writeHead(body ? 200 : 404).end(JSON.stringify(body ?? {}));
+      response.writeHead(body ? 200 : 404).end(JSON.stringify(body || {}));
     });
   });
   const { port, close } = await listen(server);

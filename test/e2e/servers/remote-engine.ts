@@ -6,7 +6,7 @@ import { pipeline } from 'node:stream';
 import tls from 'node:tls';
 import { execa } from 'execa';
 import { onTestFinished } from 'vitest';
-import { socketPathOf } from '../../../src/engine/transport.ts';
+import { socketPathOf } from '../../../src/engine/connection/transport.ts';
 import { currentHost } from '../../../src/host/host.ts';
 import { findProgram } from '../../../src/host/system-packages.ts';
 import { withEngine } from '../../support/containers.ts';

@@ -19,8 +19,15 @@ export function socketPathOf({ url }: Endpoint): string | undefined {
   return /^(?:unix|npipe):\/\/(.+)/.exec(url)?.[1];
 }
 
+class NamedPipe extends net.Socket {}
+
+export function isNamedPipe(connection: Duplex): boolean {
+  return connection instanceof NamedPipe;
+}
+
 async function connector(endpoint: Endpoint): Promise<() => Duplex> {
   const socketPath = socketPathOf(endpoint);
+  if (socketPath && endpoint.url.startsWith('npipe:')) return () => new NamedPipe().connect(socketPath);
   if (socketPath) return () => net.connect(socketPath);
   if (!/^(tcp|https?|ssh):\/\/./.test(endpoint.url) || !URL.canParse(endpoint.url)) {
     throw new Error('expected an address that starts with unix://, npipe://, tcp:// or ssh://');

@@ -1,6 +1,7 @@
 import { Duplex } from 'node:stream';
 import { execa } from 'execa';
-import { quoteWord } from '../host/quote.ts';
+import { trustedFolder } from '../../host/folders.ts';
+import { quoteWord } from '../../host/quote.ts';
 
 /** The user's own ssh makes each connection, as for the Docker CLI, so their keys, hosts and jumps apply. */
 export function sshConnector(url: URL, host: string): () => Duplex {
@@ -16,7 +17,7 @@ export function sshConnector(url: URL, host: string): () => Duplex {
 
 /** Behaves as a socket. `Duplex.from` would report a broken pipe, where ssh's own last words say why. */
 function connect(words: string[]): Duplex {
-  const ssh = execa('ssh', words, { buffer: { stdout: false }, reject: false });
+  const ssh = execa('ssh', words, { cwd: trustedFolder, buffer: { stdout: false }, reject: false });
   const connection: Duplex = new Duplex({
     allowHalfOpen: false,
     read: () => void ssh.stdout.resume(),

@@ -1,9 +1,9 @@
 import { existsSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { EnvironmentError, hasCode } from '../errors.ts';
-import type { Host } from '../host/host.ts';
-import { findProgram, installSystemPackages, runAsRoot } from '../host/system-packages.ts';
-import { connectEngine, type Engine } from './engine.ts';
+import { EnvironmentError, hasCode } from '../../errors.ts';
+import type { Host } from '../../host/host.ts';
+import { findProgram, installSystemPackages, runAsRoot } from '../../host/system-packages.ts';
+import { connectEngine, type Engine } from '../engine.ts';
 
 const LOG_FILE = '/var/log/dockerd.log';
 const START_TIMEOUT_MS = 60_000;

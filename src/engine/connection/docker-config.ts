@@ -1,8 +1,8 @@
 import { existsSync, readFileSync } from 'node:fs';
 import path from 'node:path';
-import { EnvironmentError, messageOf } from '../errors.ts';
-import type { Host } from '../host/host.ts';
-import { decodeText } from '../host/text.ts';
+import { EnvironmentError, messageOf } from '../../errors.ts';
+import type { Host } from '../../host/host.ts';
+import { decodeText } from '../../host/text.ts';
 
 export function dockerFolder({ env, home }: Host): string {
   return env.DOCKER_CONFIG || path.join(home, '.docker');

@@ -1,8 +1,8 @@
 import { createHash } from 'node:crypto';
 import { existsSync } from 'node:fs';
 import path from 'node:path';
-import { EnvironmentError } from '../errors.ts';
-import type { Host } from '../host/host.ts';
+import { EnvironmentError } from '../../errors.ts';
+import type { Host } from '../../host/host.ts';
 import { dockerFolder, readDockerFile } from './docker-config.ts';
 
 export interface Endpoint {

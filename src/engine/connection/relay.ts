@@ -1,8 +1,8 @@
 import { once } from 'node:events';
 import net from 'node:net';
 import { pipeline } from 'node:stream';
-import { hasCode } from '../errors.ts';
-import type { Engine } from './engine.ts';
+import { hasCode } from '../../errors.ts';
+import type { Engine } from '../engine.ts';
 
 export interface Relay {
   port: number;
