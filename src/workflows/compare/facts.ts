@@ -115,6 +115,7 @@ function plainService(service: SuitePlan['services'][string]): object {
     const databases = service.databases.filter((name) => name !== 'postgres').toSorted();
     return { ...service, databases, extensions: service.extensions.toSorted() };
   }
+  if (!('image' in service)) return service;
   const env = Object.entries(service.env).map(([name, value]) => [`env.${name}`, value]);
   return { image: service.image, command: service.command, platform: service.platform, ...Object.fromEntries(env) };
 }
