@@ -64,7 +64,7 @@ export async function openSession(options: OpenOptions, overlay?: Overlay): Prom
   if (options.signal?.aborted) interrupt();
 
   const exclude = [path.join(directory, '.contract'), ...(options.artifacts ? [path.resolve(options.artifacts)] : [])];
-  const snapshot = takeSnapshot(directory, { cacheFolder, signal, ref: options.ref, exclude, overlay });
+  const snapshot = takeSnapshot(directory, { host, cacheFolder, signal, ref: options.ref, exclude, overlay });
   // Whoever needs it hears of its failure.
   snapshot.catch(() => {});
   const releases: (() => unknown)[] = [async () => (await snapshot).dispose()];
