@@ -39,8 +39,13 @@ jobs:
       - uses: actions/setup-node@v5
         with:
           node-version: lts/*
+      - name: Use the containerd image store, as Docker Desktop does
+        run: |
+          echo '{ "features": { "containerd-snapshotter": true } }' | sudo tee /etc/docker/daemon.json
+          sudo systemctl restart docker
+          docker info --format '{{ .DriverStatus }}' | grep io.containerd.snapshotter
       - run: >-
-          node scripts/contract.mjs run "$SUITE" --python "$PYTHON"
+          node scripts/contract.mjs run "$SUITE" ${PYTHON:+--python "$PYTHON"}
           --project examples/notes --allow-docker --artifacts "$RUNNER_TEMP/artifacts"
         env:
           SUITE: ${{ matrix.suite }}

@@ -8,6 +8,7 @@ const PACKAGES = {
   openssl: 'openssl',
   mmdebstrap: 'mmdebstrap',
   python3: 'python3',
+  'docker-compose': 'docker-compose',
 };
 
 // The tests start these servers themselves, on loopback. The policy file keeps apt from starting them for everyone.

@@ -53,11 +53,13 @@ const suite = field.table({
   marker: z
     .union([field.text.min(1), z.literal(false)])
     .optional()
-    .describe("A marker expression, or false for every case. Default: the suite's name."),
+    .describe("A marker expression, or false to select as a plain `pytest` does. Default: the suite's name."),
   paths: field.list(field.relativePath, "What pytest collects. Default: pytest's own testpaths."),
   args: field.list(field.text, 'More arguments for pytest.'),
   artifacts: field.list(field.text, 'Patterns of files to bring back.'),
-  timeout: field.duration.default('30m').describe('The limit for the tests, and for each setup command.'),
+  timeout: field.duration
+    .default('30m')
+    .describe("The limit for all of the suite's steps together, and for each setup command."),
   memory: field.size.optional().describe('A memory limit for the tests.'),
   network: z.boolean().default(true).describe('False leaves only localhost.'),
   docker: z.boolean().default(false).describe('The tests start containers. Needs consent.'),

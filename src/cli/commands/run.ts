@@ -3,6 +3,7 @@ import { formatProblem } from '../../report/summary.ts';
 import type { SuiteOptions } from '../../run/suite.ts';
 import { runSuites } from '../../run/suites.ts';
 import { type Invocation, present, print } from '../invocation.ts';
+import { offerRegistry } from '../setup/mirror.ts';
 import { showVerdict } from '../verdict.ts';
 import { noteSuitesRan } from '../warmed.ts';
 
@@ -29,6 +30,7 @@ export async function run(invocation: Invocation, suites: string[]): Promise<num
   const receipt = await runSuites({ ...options, ...debugging, suites }).finally(progress.settle);
   showVerdict(invocation, receipt);
   print(invocation, receipt, '');
+  if (await offerRegistry(invocation, receipt)) return run(invocation, suites);
   if (receipt.verdict === 'passed') noteSuitesRan();
   return receipt.exitCode;
 }

@@ -20,6 +20,7 @@ export async function cloneLangBot({ host, signal, options }: Wizard, folder: st
   // Unlike our snapshots, a clone writes its names to this disk.
   const git = {
     folder: draft,
+    host,
     signal,
     env: downloadVariables(loadSettings(host)),
     config: { 'core.protectNTFS': 'true' },

@@ -47,7 +47,7 @@ export async function editNetwork(wizard: Wizard, ask: Ask): Promise<void> {
 }
 
 /** Saves at once, so that stopping loses nothing. The old value is no default, since that would show its password. */
-export async function editSetting(wizard: Wizard, ask: Ask, name: Name): Promise<void> {
+export async function editSetting(wizard: Pick<Wizard, 'host' | 'cwd'>, ask: Ask, name: Name): Promise<void> {
   const [title, form] = LABELS[name];
   const isSaved = savedSettings(wizard.host)[name]?.length;
   const typed = await ask<string>({
