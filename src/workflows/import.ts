@@ -1,102 +1,80 @@
-import path from 'node:path';
+import { parseConfig } from '../project/config.ts';
+import { findDrift } from './drift.ts';
 import type { ProjectFiles } from './files.ts';
 import { withMemory } from './project-files.ts';
-import { readJob, unreadFile } from './read-job.ts';
-import { guessFromProject } from './starter.ts';
+import { readJob, unreadFile, unreadJob } from './read-job.ts';
 import { nameRuns } from './suites/names.ts';
-import { type NewSuite, renderConfig } from './suites/render.ts';
-import type { CiRun } from './suites/runs.ts';
-import { listWorkflows, loadWorkflow, type Workflow } from './syntax/workflow.ts';
-import { reasonOf, type UnreadStep } from './unread.ts';
+import { renderConfig } from './suites/render.ts';
+import { type CiRun, pytestRuns } from './suites/runs.ts';
+import { listWorkflows, loadWorkflow } from './syntax/workflow.ts';
+import { reasonOf, Unreadable, type UnreadStep } from './unread.ts';
 
-export type { UnreadStep } from './unread.ts';
+/** Why a job, or each job of a file, has no suite. */
+export type LeftJob = Omit<UnreadStep, 'acknowledgement'>;
 
 export interface ImportResult {
-  /** The text of a contracts.toml. */
-  toml: string;
+  /** The text of a contracts.toml, if there is a suite. */
+  toml: string | undefined;
   suites: string[];
-  unread: UnreadStep[];
+  unread: LeftJob[];
 }
 
-/** A job without a test run is reported only if it speaks of tests. The steps of a release job are no concern. */
-const SPEAKS_OF_TESTS = /(?<![a-z])((py)?tests?|tox|nox)(?![a-z])/i;
-
+/** Makes suites of the jobs that they would mirror in full. */
 export async function importWorkflows(given: ProjectFiles): Promise<ImportResult> {
   const files = withMemory(given);
   const runs: CiRun[] = [];
-  const unread: UnreadStep[] = [];
+  const unread: LeftJob[] = [];
   for (const name of await listWorkflows(files)) {
     const workflow = await loadWorkflow(files, name).catch((error) => {
       unread.push(unreadFile(name, reasonOf(error)));
     });
     if (!workflow) continue;
     for (const id of Object.keys(workflow.jobs)) {
-      const job = await importJob(files, workflow, id);
-      runs.push(...job.runs);
-      unread.push(...job.unread);
+      try {
+        const found = await pytestRuns(files, await readJob(files, workflow, id));
+        const obstacles = await findObstacles(files, found, runs);
+        if (obstacles.length === 0) runs.push(...found);
+        unread.push(...obstacles);
+      } catch (error) {
+        unread.push(unreadJob(workflow, id, error));
+      }
     }
   }
-  const suites = await Promise.all(nameRuns(runs).map(([name, run]) => toNewSuite(files, name, run)));
-  if (suites.length === 0) suites.push(await startSuite(files));
-  const sorted = unread.toSorted(
-    (first, second) =>
-      first.workflow.localeCompare(second.workflow) ||
-      first.file.localeCompare(second.file) ||
-      first.line - second.line,
-  );
-  return { toml: renderConfig(suites), suites: suites.map(({ name }) => name), unread: sorted };
+  const suites = nameRuns(runs).map(([name]) => name);
+  return { toml: runs.length > 0 ? render(runs) : undefined, suites, unread };
 }
 
-async function importJob(files: ProjectFiles, workflow: Workflow, id: string) {
-  const job = await readJob(files, workflow, id);
+/** Whatever `drift` would report of one job's suites. */
+async function findObstacles(files: ProjectFiles, runs: CiRun[], others: CiRun[]): Promise<LeftJob[]> {
+  const origin = runs[0]?.call.origin;
+  if (!origin) throw new Unreadable('no step runs pytest in a way that we read');
+  const [configFile, configText] = ['contracts.toml', render(runs)];
+  const required = [...others, ...runs].flatMap(({ requiredSuite }) => requiredSuite ?? []);
+  if (new Set(required).size < required.length) throw new Unreadable('a required suite runs in more than one way');
   // In a repository of several projects, the runs of this one are in its folder or above it.
-  const own = job.runs.filter(({ suite }) => !/^(\.\.\/)+(?!\.\.)/.test(suite.directory ?? '.'));
-  const plain = own.filter(({ call }) => call.hiddenBy === undefined);
-  const runs = plain.length > 0 ? plain : own.filter(({ position }) => position === own[0]?.position);
-  const isRelevant =
-    runs.length > 0 || (job.runs.length === 0 && SPEAKS_OF_TESTS.test(JSON.stringify([id, workflow.jobs[id]])));
-  const unfrozen = new Map(runs.flatMap((run) => unfrozenOf(run).map((step) => [step.line, step] as const)));
-  return { runs, unread: isRelevant ? [...job.unread, ...unfrozen.values()] : [] };
+  if (runs.some(({ suite }) => /^(\.\.\/)+(?!\.\.)/.test(suite.directory ?? '.'))) {
+    throw new Unreadable("it runs the tests of another folder's project");
+  }
+  const config = parseConfig(Buffer.from(configText), configFile);
+  const findings = await findDrift(config, files, { configFile, configText, suites: ['all'] });
+  const obstacles = findings.map(({ ci = origin, step = origin.step, reason, message }) => ({
+    workflow: origin.workflow,
+    job: origin.job,
+    file: ci.file,
+    line: ci.line,
+    step,
+    reason: reason ?? message,
+  }));
+  return [...new Map(obstacles.map((obstacle) => [JSON.stringify(obstacle), obstacle])).values()];
 }
 
-function unfrozenOf({ unfrozen }: CiRun): UnreadStep[] {
-  const reason = 'without --frozen or --locked, CI updates a stale uv.lock, and a suite installs it as it is';
-  return unfrozen ? [{ ...unfrozen, reason }] : [];
-}
-
-async function toNewSuite(files: ProjectFiles, name: string, run: CiRun): Promise<NewSuite> {
-  const { sources, builds, services, call, open } = run;
-  const job = `${call.origin.workflow}#${call.origin.job}`;
-  const suite = { ...run.suite, python: { ...run.suite.python } };
-  if (/^[^\\#]+#[\w-]+$/.test(job)) suite.job = job;
-  const notes = [`From ${call.origin.file}:${call.origin.line}.`];
-  if (call.hiddenBy !== undefined) notes.push("A draft: pytest's own command was not read, so check what it selects.");
-  if (run.requiredSuite !== undefined && run.requiredSuite !== name) {
-    notes.push(`Rename it to "${run.requiredSuite}" before you run it: the name is what --required-suite is given.`);
-  }
-  if (open.has('version') || open.has('install')) {
-    const guess = await guessFromProject(
-      files,
-      path.posix.join(files.subfolder, suite.directory ?? '.').replace(/^\.$/, ''),
-    );
-    if (open.has('version')) {
-      suite.python.version = guess.version;
-      notes.push('The Python version is a guess.');
-    }
-    if (open.has('install')) {
-      Object.assign(suite, { python: { ...suite.python, ...guess.python }, extras: guess.extras });
-      notes.push("The install is a guess from the project's files.");
-    }
-  }
-  for (const { file, line, step, reason } of [...run.unread, ...unfrozenOf(run)]) {
-    notes.push(`Not read: ${path.posix.basename(file)}:${line} "${step}": ${reason}.`);
-  }
-  return { name, notes, sources, builds, services, suite };
-}
-
-async function startSuite(files: ProjectFiles): Promise<NewSuite> {
-  const { version, python, extras } = await guessFromProject(files, files.subfolder);
-  const notes = ["No workflow with a pytest run was read, so this is a guess from the project's files."];
-  const suite = { python: { version, ...python }, extras, marker: false as const };
-  return { name: 'tests', notes, sources: {}, builds: {}, services: {}, suite };
+function render(runs: CiRun[]): string {
+  return renderConfig(
+    nameRuns(runs).map(([name, run]) => {
+      const { origin } = run.call;
+      // Without a version the job is not imported, but its suite must be valid for `drift` to say why.
+      const python = { version: ['3.0'], ...run.suite.python };
+      return { ...run, name, origin, suite: { ...run.suite, python, job: `${origin.workflow}#${origin.job}` } };
+    }),
+  );
 }

@@ -6,7 +6,7 @@ import type { ProjectFiles } from './files.ts';
 
 const lists = z.record(z.string(), z.array(z.unknown())).default({});
 const pyprojectShape = z.object({
-  project: z.object({ 'requires-python': z.string().optional(), 'optional-dependencies': lists }).optional(),
+  project: z.object({ 'optional-dependencies': lists }).optional(),
   'dependency-groups': lists,
   tool: z
     .object({
@@ -21,8 +21,6 @@ const pyprojectShape = z.object({
 });
 
 export interface Pyproject {
-  isPackage: boolean;
-  requiresPython: string | undefined;
   extras: string[];
   groups: string[];
   /** What a plain `uv sync` installs. */
@@ -46,8 +44,6 @@ export async function readPyproject(files: ProjectFiles, folder: string): Promis
   const chosen = tool?.uv?.['default-groups'] ?? dev;
   const defaultGroups = normalNames(chosen === 'all' ? groups : chosen);
   return {
-    isPackage: project !== undefined,
-    requiresPython: project?.['requires-python'],
     extras: normalNames(Object.keys(project?.['optional-dependencies'] ?? {})),
     groups: normalNames(groups),
     defaultGroups,

@@ -8,6 +8,7 @@ import {
   PIP,
   PYTHON,
   type Tree,
+  UNIT,
   UV_PROJECT,
   workflowOf,
 } from './support.ts';
@@ -63,7 +64,6 @@ test.each([
   ['database audit', 'database logs', 'services.pg.databases', ['audit', 'shop'], ['logs', 'shop'], 'databases ='],
   ['3.12', '3.13', 'python.version', ['3.12'], ['3.13'], 'version ='],
   ['--extra search', '--extra search --group lint', 'python.groups', ['dev'], ['dev', 'lint'], 'python.groups'],
-  ['--frozen --extra search', '--locked --extra search', 'python.locked', false, true, 'python.groups'],
   ['minutes: 12', 'minutes: 5', 'timeout', '12m', '5m', 'timeout ='],
   ['5432/shop', '5432/b', 'env.DB_URL', expect.stringMatching(/shop$/), expect.stringMatching(/b$/), 'DB_URL'],
   ['suite tool', 'suite tool -W error', 'args', [], ['-W', 'error'], '[suites.tool]'],
@@ -82,13 +82,20 @@ test.each([
   ['pgvector/pgvector:pg16', 'timescale/timescaledb:pg16', 'services.pg.image'],
   ['  APP_MODE: testing', '  APP_MODE: testing\n  NEW: 1', 'env.NEW'],
   ['  APP_MODE: testing', '  OTHER: 1', 'env.APP_MODE'],
-  ['uv run --frozen', 'uv run', 'uv.lock'],
   ['uv run --frozen', 'cd api && uv run --no-sync', 'directory'],
   ['- run: uv sync --frozen', '- run: uv sync --frozen && docker info', 'docker'],
   ['- run: uv sync --frozen', '- run: uv sync --frozen && alembic upgrade head', 'setup'],
   ['- run: uv sync --frozen', '- run: pip install .', 'python.install'],
 ])('finds %s changed to %s', async (from, to, key) => {
   expect((await against(CONTRACTS.replace(from, to))).map((finding) => finding.key)).toContain(key);
+});
+
+test('what happens to a stale uv.lock differs only if the suite chooses it', async () => {
+  const withFlag = (flag: string) => CONTRACTS.replace('--frozen --extra', `${flag} --extra`);
+  const locked = CONFIG.replace('python.groups', 'python.locked = true\npython.groups');
+  for (const flag of ['', '--locked']) expect(await against(withFlag(flag))).toEqual([]);
+  expect(await against(withFlag('--locked'), locked)).toEqual([]);
+  expect(await against(withFlag(''), locked)).toMatchObject([{ key: 'python.locked' }]);
 });
 
 test.each([
@@ -156,9 +163,9 @@ describe('a locked source', () => {
 });
 
 describe('an acknowledgement', () => {
-  /** Imports `before`, accepts every finding, and returns what `after` then gives. */
+  /** Accepts every finding in `before`, and returns what `after` then gives. */
   async function reopen(before: Tree, after: Tree) {
-    const { toml } = await importTree(before);
+    const toml = UNIT;
     const findings = await driftOf(toml, before);
     expect(findings).not.toEqual([]);
     for (const { fix, acknowledgement } of findings) expect(fix).toContain(JSON.stringify(acknowledgement));
@@ -200,7 +207,7 @@ describe('an acknowledgement', () => {
   });
 
   test('of tox leaves the rest of the job compared', async () => {
-    const tox = (value: number) => ({ [CI]: workflowOf([PYTHON, 'tox'], { env: { LEVEL: value } }) });
+    const tox = (value: number) => ({ [CI]: workflowOf([PYTHON, PIP, 'tox'], { env: { LEVEL: value } }) });
     expect(await reopen(tox(1), tox(2))).toMatchObject([{ key: 'env.LEVEL' }]);
   });
 

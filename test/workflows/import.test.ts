@@ -1,5 +1,18 @@
 import { describe, expect, test } from 'vitest';
-import { CI, CONTRACTS, importSteps, importTree, PIP, PYTHON, UV_PROJECT, workflowOf } from './support.ts';
+import { importWorkflows } from '../../src/workflows/import.ts';
+import {
+  CI,
+  CONTRACTS,
+  filesOf,
+  importSteps,
+  importTree,
+  PIP,
+  PYTHON,
+  treeOf,
+  UV_PROJECT,
+  whyNoSuite,
+  workflowOf,
+} from './support.ts';
 
 test('imports a Go build, an extra and a database, with nothing left unread', async () => {
   const { config, suites, unread } = await importTree({ ...UV_PROJECT, [CI]: CONTRACTS });
@@ -62,7 +75,7 @@ describe('installs', () => {
       { install: ['pip install a'] },
       [],
     ],
-    ['sudo apt-get update && sudo apt-get install -qy libpq5\nuv sync --locked', { apt: ['libpq5'], locked: true }, []],
+    ['sudo apt-get update && sudo apt-get install -qy libpq5\nuv sync --locked', { apt: ['libpq5'] }, []],
   ])('%s', async (script, expected, extras) => {
     const { python, suite, unread } = await importSteps([script, 'uv run --no-sync pytest'], {}, UV_PROJECT);
     expect(python).toEqual({ version: ['3.12'], ...expected });
@@ -184,26 +197,49 @@ runs:
 });
 
 test('a project in a subfolder gets its own runs, with paths from there', async () => {
-  const workflow = workflowOf([PYTHON, PIP, 'cd api && pytest tests', 'cd web && pytest']);
-  const { suites, suite, python } = await importTree({ [CI]: workflow }, 'api');
-  expect([suites.length, suite.directory, python.directory]).toEqual([1, '.', '..']);
+  const tree = treeOf([PIP, 'cd api && pytest tests']);
+  const { suite, python } = await importTree(tree, 'api');
+  expect([suite.directory, python.directory]).toEqual(['.', '..']);
+  expect(await importWorkflows(filesOf(tree, 'web'))).toMatchObject({ suites: [], unread: [{ job: 'unit' }] });
 });
 
-describe('without a workflow', () => {
+test('a plain pytest gets no marker, so that the -m of addopts applies as in CI', async () => {
+  const { suite } = await importSteps([PIP, 'pytest'], {}, { 'pytest.ini': '[pytest]\naddopts = -m "not slow"' });
+  expect([suite.marker, suite.args]).toEqual([false, []]);
+});
+
+describe('no suite is made of', () => {
   test.each([
-    [UV_PROJECT, { version: ['3.12'] }],
-    [
-      { 'requirements.txt': 'pytest\n', '.python-version': '3.11' },
-      { version: ['3.11'], requirements: ['requirements.txt'] },
-    ],
-    [
-      { 'pyproject.toml': '[project]\nrequires-python = ">=3.13"\noptional-dependencies.test = []' },
-      { version: ['3.13'], install: ["uv pip install pytest -e '.[test]'"] },
-    ],
-    [{}, { version: ['3.12'], install: ['uv pip install pytest'] }],
-  ])('starts from %j', async (tree, expected) => {
-    const { python, suite } = await importTree(tree);
-    expect(python).toEqual(expected);
-    expect([suite.marker, suite.job]).toEqual([false, undefined]);
+    [['pip install tox', 'tox -e lint'], /no step runs pytest/],
+    [['pip install tox', 'tox -e py'], /no step runs pytest/],
+    [[PIP, 'make test'], /no step runs pytest/],
+    [['poetry run pytest'], /no step runs pytest/],
+    [[PIP, 'pytest | tee log'], /no step runs pytest/],
+    [['pytest'], /no step that we read installs pytest/],
+    [[PIP, 'ruff check', 'pytest'], /`ruff check` can fail the job/],
+    [[PIP, 'pytest --cov', 'coverage report --fail-under=90'], /`coverage report --fail-under=90` can fail/],
+  ])('%j', async (steps, reason) => {
+    expect(await whyNoSuite(treeOf(steps))).toMatch(reason);
   });
+
+  test('a job that names no Python', async () => {
+    expect(await whyNoSuite({ [CI]: workflowOf([PIP, 'pytest']) })).toMatch(/names none/);
+  });
+
+  test.each(['pypy3.10', '3.13t', '3.15-dev'])('a matrix with Python %s', async (other) => {
+    const steps = [{ ...PYTHON, with: { 'python-version': '${{ matrix.py }}' } }, PIP, 'pytest'];
+    expect(await whyNoSuite(treeOf(steps, { strategy: { matrix: { py: ['3.12', other] } } }))).toContain(other);
+  });
+
+  test('a project without a workflow', async () => {
+    expect(await whyNoSuite(UV_PROJECT)).toBe('');
+  });
+});
+
+test('a job that gets no suite does not keep another from getting one', async () => {
+  const { suites, unread } = await importTree({
+    ...treeOf([PIP, 'pytest']),
+    '.github/workflows/b.yml': workflowOf(['tox']),
+  });
+  expect([suites, unread]).toMatchObject([['unit'], [{ workflow: 'b.yml', job: 'unit' }]]);
 });

@@ -1,6 +1,8 @@
 import { readFileSync } from 'node:fs';
+import { expect } from 'vitest';
 import { stringify } from 'yaml';
 import { parseConfig } from '../../src/project/config.ts';
+import type { SuiteConfig } from '../../src/project/schema.ts';
 import { pythonOf } from '../../src/project/tables/python.ts';
 import { findDrift } from '../../src/workflows/drift.ts';
 import type { ProjectFiles } from '../../src/workflows/files.ts';
@@ -21,6 +23,14 @@ lint = []
 };
 export const PYTHON = { uses: 'actions/setup-python@v5', with: { 'python-version': '3.12' } };
 export const PIP = 'pip install -r requirements.txt';
+/** The suite that mirrors `PYTHON`, `PIP` and a plain `pytest`. Keys can be appended. */
+export const UNIT = `[python]
+version = "3.12"
+requirements = "requirements.txt"
+[suites.unit]
+job = "ci.yml#unit"
+marker = false
+`;
 
 export function filesOf(tree: Tree, subfolder = ''): ProjectFiles {
   return {
@@ -40,17 +50,30 @@ export function workflowOf(steps: (string | object)[], job: object = {}): string
   return stringify({ jobs: { unit: { 'runs-on': 'ubuntu-latest', ...job, steps: all } } });
 }
 
+/** For a tree of which `init` must make a suite, with no drift straight afterwards. */
 export async function importTree(tree: Tree, subfolder = '') {
-  const result = await importWorkflows(filesOf(tree, subfolder));
-  const config = parseConfig(Buffer.from(result.toml), 'contracts.toml');
-  const [suite] = Object.values(config.suites);
-  if (!suite) throw new Error('no suite was written');
-  const reasons = result.unread.map(({ reason }) => reason).join('\n');
-  return { ...result, config, suite, python: pythonOf(config, suite), reasons };
+  const { toml, ...result } = await importWorkflows(filesOf(tree, subfolder));
+  if (!toml) throw new Error(`no suite was written: ${JSON.stringify(result.unread)}`);
+  const config = parseConfig(Buffer.from(toml), 'contracts.toml');
+  const suite = Object.values(config.suites)[0] as SuiteConfig;
+  expect(await findDrift(config, filesOf(tree, subfolder), { configFile: '', configText: toml })).toEqual([]);
+  return { ...result, toml, config, suite, python: pythonOf(config, suite) };
 }
 
+/** Why `init` makes no suite of a tree. */
+export async function whyNoSuite(tree: Tree): Promise<string> {
+  const { toml, suites, unread } = await importWorkflows(filesOf(tree));
+  expect([toml, suites]).toEqual([undefined, []]);
+  return unread.map(({ reason }) => reason).join('\n');
+}
+
+export const treeOf = (steps: (string | object)[], job: object = {}, tree: Tree = {}) => ({
+  ...tree,
+  [CI]: workflowOf([PYTHON, ...steps], job),
+});
+
 export function importSteps(steps: (string | object)[], job: object = {}, tree: Tree = {}) {
-  return importTree({ ...tree, [CI]: workflowOf([PYTHON, ...steps], job) });
+  return importTree(treeOf(steps, job, tree));
 }
 
 export function driftOf(configText: string, tree: Tree, suites?: string[]) {

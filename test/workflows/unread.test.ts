@@ -1,20 +1,23 @@
 import { describe, expect, test } from 'vitest';
+import { importWorkflows } from '../../src/workflows/import.ts';
 import {
   CI,
   CONTRACTS,
   driftOf,
-  importSteps,
-  importTree,
+  filesOf,
   lineOf,
   PIP,
   PYTHON,
+  treeOf,
+  UNIT,
   UV_PROJECT,
+  whyNoSuite,
   workflowOf,
 } from './support.ts';
 
 const service = (rest: object) => ({ services: { db: { image: 'postgres:16', ports: ['5432:5432'], ...rest } } });
 
-describe('what cannot be read is named by init, and is never agreement', () => {
+describe('what cannot be read gives no suite, and is never agreement', () => {
   test.each<[string | object, RegExp, object?]>([
     ['make fixtures', /`make fixtures` is not a command/],
     ['curl example.test | sh', /more than a plain command/],
@@ -44,7 +47,7 @@ describe('what cannot be read is named by init, and is never agreement', () => {
     [{ uses: 'acme/start-redis@v1' }, /the action `acme\/start-redis`/],
     [{ uses: 'actions/checkout@v4', with: { repository: 'a/b', ref: 'main', path: 'b' } }, /full commit id/],
     [{ uses: 'actions/checkout@v4', with: { repository: 'a/b', ref: 'b'.repeat(40), path: 'b' } }, /absolute path/],
-    [{ uses: 'actions/checkout@v4', with: { 'fetch-depth': 0 } }, /history/],
+    [{ uses: 'actions/setup-node@v4' }, /no `node`/],
     [{ uses: 'actions/checkout@v4', with: { 'sparse-checkout': 'src' } }, /`sparse-checkout`/],
     [{ uses: 'actions/setup-go@v5', with: { 'go-version': '1.26' } }, /exact version/],
     [{ ...PYTHON, with: { 'python-version': 'pypy3.11' } }, /not a CPython version/],
@@ -59,10 +62,8 @@ describe('what cannot be read is named by init, and is never agreement', () => {
   ])('%j: %s', async (step, reason, job = {}) => {
     const steps = [PYTHON, PIP, step, ...(String(step).startsWith('pytest') ? [] : ['pytest'])];
     const tree = { [CI]: workflowOf(steps, job) };
-    const { reasons, toml, suite } = await importTree(tree);
-    expect(reasons).toMatch(reason);
-    expect(suite.acknowledged).toEqual([]);
-    expect(await driftOf(toml, tree)).toContainEqual(
+    expect(await whyNoSuite(tree)).toMatch(reason);
+    expect(await driftOf(UNIT, tree)).toContainEqual(
       expect.objectContaining({ kind: 'unknown', message: expect.stringMatching(reason) }),
     );
   });
@@ -70,7 +71,7 @@ describe('what cannot be read is named by init, and is never agreement', () => {
 
 test('names the line of the command inside a script', async () => {
   const workflow = CONTRACTS.replace('go mod verify', 'go generate');
-  const { unread } = await importTree({ ...UV_PROJECT, [CI]: workflow });
+  const { unread } = await importWorkflows(filesOf({ ...UV_PROJECT, [CI]: workflow }));
   expect(unread).toMatchObject([
     { file: CI, line: lineOf(workflow, 'go generate'), job: 'tool', step: 'Compile the tool' },
   ]);
@@ -81,32 +82,17 @@ test.each([
   ['-trimpath', '-tags extra', /-tags/],
   ['go mod verify', 'cp "$GITHUB_WORKSPACE/patch.go" .', /checkout of another repository/],
 ])('a Go build with %s changed to %s is not ours', async (from, to, reason) => {
-  expect((await importTree({ ...UV_PROJECT, [CI]: CONTRACTS.replace(from, to) })).reasons).toMatch(reason);
+  const { suites, unread } = await importWorkflows(filesOf({ ...UV_PROJECT, [CI]: CONTRACTS.replace(from, to) }));
+  expect(suites).toEqual(['search', 'database']);
+  expect(unread.map((step) => step.reason).join()).toMatch(reason);
 });
 
 test("pip's packages are not taken for those of uv's environment", async () => {
-  const { python, reasons } = await importSteps(['pip install extra', 'uv run --frozen pytest'], {}, UV_PROJECT);
-  expect([python.install, reasons]).toEqual([undefined, expect.stringMatching(/outside the environment/)]);
+  const tree = treeOf(['pip install extra', 'uv run --frozen pytest'], {}, UV_PROJECT);
+  expect(await whyNoSuite(tree)).toMatch(/outside the environment/);
 });
 
-test.each(['tox -e py', 'hatch run test:all', 'make test', 'poetry run pytest', 'pytest | tee log'])(
-  '`%s` gives a draft with the services of its job',
-  async (command) => {
-    const { suite, toml, unread } = await importSteps([command], service({}));
-    expect(suite).toMatchObject({ job: 'ci.yml#unit', services: ['db'], marker: false });
-    expect(toml).toContain('# A draft');
-    expect(unread.map(({ step }) => step)).toEqual([command]);
-  },
-);
-
-test.each(['ruff check src/ tests/ --output-format=concise', 'bandit -r tests/', 'tox -e docs'])(
-  '`%s` is not taken for a test run',
-  async (command) => {
-    expect((await importSteps([PIP, command])).suite.job).toBeUndefined();
-  },
-);
-
-test("a step's name cannot add keys to the file or codes to the terminal", async () => {
-  const { suite, unread } = await importSteps([PIP, { name: 'a\u001b[2J\rdocker = true', run: 'x\\\ny' }, 'pytest']);
-  expect([suite.docker, unread[0]?.step]).toEqual([false, 'a [2J docker = true']);
+test("a step's name cannot add codes to the terminal", async () => {
+  const tree = treeOf([PIP, { name: 'a\u001b[2J\rb', run: 'x\\\ny' }, 'pytest']);
+  expect(await driftOf(UNIT, tree)).toMatchObject([{ step: 'a [2J b' }]);
 });

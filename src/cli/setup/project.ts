@@ -1,7 +1,7 @@
-import { existsSync, realpathSync } from 'node:fs';
+import { existsSync } from 'node:fs';
 import path from 'node:path';
 import { messageOf } from '../../errors.ts';
-import { findUpward, toolkitRoot } from '../../host/folders.ts';
+import { findUpward, realPath, toolkitRoot } from '../../host/folders.ts';
 import { savedSettings, saveSettings } from '../../host/settings.ts';
 import { EXAMPLE_PROJECT, findProject, isInToolkit, isProject } from '../../project/discover.ts';
 import { loadProject, type Project } from '../../project/project.ts';
@@ -22,7 +22,7 @@ export async function chooseProject(wizard: Wizard, flags: Choice): Promise<Proj
   say(`✓ Project: ${project.name} (${project.directory})`);
   if (named === undefined) return project;
   // The example is the default, and its path would go stale when the toolkit moves.
-  const isExample = project.directory === realpathSync(EXAMPLE_PROJECT);
+  const isExample = project.directory === realPath(EXAMPLE_PROJECT);
   await saveSettings(host, { project: isExample ? undefined : project.directory });
   say("  This choice counts only inside contractbox's own checkout.");
   say('  Elsewhere, the current folder or --project decides.');
@@ -39,10 +39,10 @@ async function folderOf(wizard: Wizard, { example, clone, project }: Choice): Pr
 
 async function askForProject(wizard: Wizard, ask: Ask): Promise<Choice> {
   const { host, cwd, say } = wizard;
-  const here = findUpward(realpathSync(cwd), isProject);
+  const here = findUpward(realPath(cwd), isProject);
   const saved = savedSettings(host).project;
   const earlier = saved !== here && saved && existsSync(saved) ? saved : undefined;
-  if (!here && !isInToolkit(cwd)) say('  This folder is not a project yet. To make it one: contract init');
+  if (!here && !isInToolkit(cwd)) say('  This folder is not a project yet. Try: contract check, or contract init');
   const choices = [
     ...(here ? [{ name: printable(`This folder (${here})`), value: here }] : []),
     ...(earlier ? [{ name: printable(`The one chosen before (${earlier})`), value: earlier }] : []),

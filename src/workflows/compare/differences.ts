@@ -1,48 +1,87 @@
+import path from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
 import type { ProjectFiles } from '../files.ts';
+import { staleLockOf } from '../mirrored-job.ts';
 import { KINDS, type Kind, type Renames } from '../suites/rename.ts';
 import { type CiRun, RUN } from '../suites/runs.ts';
-import { acknowledgementOf, type Place } from '../unread.ts';
-import { type Fact, factsOf, planOf, type Side, type Value } from './facts.ts';
+import { acknowledgementOf, type Place, type Sourced } from '../unread.ts';
 import { readPins } from './pins.ts';
+import { plainPath, planOf, type Side, type SuiteValue, type Value, valuesOfSuite } from './values.ts';
 
 export interface Difference {
   key: string;
-  ours: Fact;
+  ours: SuiteValue;
   ci: Place & { value: Value | undefined };
   acknowledgement: string;
 }
+
+const STALE_LOCKS = {
+  fail: 'a stale uv.lock fails',
+  ignore: 'a stale uv.lock is used',
+  update: 'a stale uv.lock is updated',
+};
 
 export async function findDifferences(files: ProjectFiles, ours: Side, run: CiRun): Promise<Difference[]> {
   const planned = planOf(run.config, RUN);
   const theirs = { ...planned, pins: await readPins(files, planned.plan) };
   const pairs = pairNames(ours, theirs);
   const unchanged = new Map([...pairs].map(([key, name]) => [`${key.split('.')[0]}.${name}`, name]));
-  const ourFacts = await factsOf(files, ours, unchanged);
-  const ciFacts = await factsOf(files, theirs, pairs);
-  if (run.unfrozen && ours.plan.python?.installer.kind === 'uv') {
-    ourFacts.set('uv.lock', { key: 'python', value: 'installed as it is' });
-    ciFacts.set('uv.lock', { key: 'uv.lock', value: 'updated when stale', place: run.unfrozen });
+  const ourValues = await valuesOfSuite(files, ours, unchanged);
+  const ciValues = await valuesOfSuite(files, theirs, pairs);
+  for (const [key, our, ci] of optionalValues(files, ours, run)) {
+    ourValues.set(key, { key, value: our });
+    ciValues.set(key, { key, value: ci?.value, place: ci?.origin });
   }
-  return [...new Set([...ciFacts.keys(), ...ourFacts.keys()])].flatMap((key) => {
-    const [our, ci] = [ourFacts.get(key), ciFacts.get(key)];
+  return [...new Set([...ciValues.keys(), ...ourValues.keys()])].flatMap((key) => {
+    const [our, ci] = [ourValues.get(key), ciValues.get(key)];
     const topic = (our ?? ci)?.topic;
     if ((topic && run.open.has(topic)) || isDeepStrictEqual(stated(our), stated(ci))) return [];
     // Pulling an image early changes no result.
     if (key.startsWith('images.') && !ci) return [];
-    const { file, line } = ci?.place ?? placeIn(run, ci?.key ?? key);
-    return {
-      key,
-      ours: our ?? { key, value: undefined },
-      ci: { file, line, value: ci?.value },
-      acknowledgement: acknowledgementOf(key, [stated(our), stated(ci)]),
-    };
+    return differenceOf(key, our, ci, ci?.place ?? placeIn(run, ci?.key ?? key));
   });
 }
 
+export function differenceOf(
+  key: string,
+  our: SuiteValue | undefined,
+  ci: SuiteValue | undefined,
+  { file, line }: Place,
+): Difference {
+  const acknowledgement = acknowledgementOf(key, [stated(our), stated(ci)]);
+  return { key, ours: our ?? { key, value: undefined }, ci: { file, line, value: ci?.value }, acknowledgement };
+}
+
+/** The keys that `init` never writes, and that count only where both sides state them. */
+function* optionalValues(
+  files: ProjectFiles,
+  { plan: { python, node } }: Side,
+  { call, members }: CiRun,
+): Generator<[key: string, ours: Value, ci: Sourced<Value> | undefined]> {
+  const staleLock = members[0] && staleLockOf(members[0].variant);
+  // Without `locked`, a suite does with a stale lock what its job does.
+  if (python?.installer.kind === 'uv' && python.installer.isStaleLockChosen && staleLock) {
+    yield [
+      'python.locked',
+      STALE_LOCKS[python.installer.staleLock],
+      { ...staleLock, value: STALE_LOCKS[staleLock.value] },
+    ];
+  }
+  if (!node || !call.runner.node) return;
+  const { version, folder } = call.runner.node;
+  yield ['node.version', node.version, version];
+  const project = path.posix.join(call.runner.root, files.subfolder);
+  if (folder)
+    yield [
+      'node.directory',
+      plainPath(node.directory),
+      { ...folder, value: plainPath(path.posix.relative(project, folder.value)) },
+    ];
+}
+
 /** Not saying a thing is the same as saying "none". */
-function stated(fact: Fact | undefined): Value | undefined {
-  const value = fact?.value;
+function stated(item: SuiteValue | undefined): Value | undefined {
+  const value = item?.value;
   return value === false || (Array.isArray(value) && value.length === 0) ? undefined : value;
 }
 

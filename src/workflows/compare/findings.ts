@@ -1,6 +1,6 @@
 import { oneLine, type Place, type UnreadStep } from '../unread.ts';
 import type { Difference } from './differences.ts';
-import type { Value } from './facts.ts';
+import type { Value } from './values.ts';
 
 export interface DriftFinding {
   suite: string | undefined;
@@ -12,8 +12,9 @@ export interface DriftFinding {
   key?: string;
   ours?: Place & { value?: Value | undefined };
   ci?: Place & { value?: Value | undefined };
-  /** The name of the step that was not read. */
+  /** The name of the step that is not mirrored, and why. */
   step?: string;
+  reason?: string;
   /** The entry of `acknowledged` that accepts this finding. */
   acknowledgement?: string;
 }
@@ -24,16 +25,15 @@ export function differenceFinding(suite: string, difference: Difference, place: 
   const side = (label: string, { value, file, line }: typeof ours) =>
     `  ${label} ${value === undefined ? 'not set' : oneLine(JSON.stringify(value), 400)}  (${file}:${line})`;
   const message = [`${suite}: ${key} differs from CI`, side('here:', ours), side('CI:  ', ci)].join('\n');
-  const cure = key === 'uv.lock' ? 'Give --frozen or --locked to uv in CI.' : 'Make the two agree.';
-  const fix = `${cure} If the difference is meant, ${howToAcknowledge(suite, acknowledgement)}`;
+  const fix = `Make the two agree. If the difference is meant, ${howToAcknowledge(suite, acknowledgement)}`;
   return { suite, kind: 'different', message, fix, key, ours, ci, acknowledgement };
 }
 
 export function unreadFinding(suite: string | undefined, unread: UnreadStep): DriftFinding {
   const { file, line, step, reason, acknowledgement } = unread;
-  const message = `${suite ? `${suite}: ` : ''}"${step}" was not read  (${file}:${line})\n  ${reason}`;
-  const fix = `Check it yourself, then ${howToAcknowledge(suite, acknowledgement)}`;
-  return { suite, kind: 'unknown', message, fix, ci: { file, line }, step, acknowledgement };
+  const message = `${suite ? `${suite}: ` : ''}"${step}" is not mirrored  (${file}:${line})\n  ${reason}`;
+  const fix = `Give its commands to a suite, in "setup", "run" or "after". Or leave it to CI: ${howToAcknowledge(suite, acknowledgement)}`;
+  return { suite, kind: 'unknown', message, fix, ci: { file, line }, step, reason, acknowledgement };
 }
 
 /** Nothing was compared, so there is nothing that a person could acknowledge. */

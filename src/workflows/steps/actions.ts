@@ -1,9 +1,10 @@
 import path from 'node:path';
 import { commitId } from '../../project/fields.ts';
+import { noteNode } from '../commands/installs.ts';
 import { readText } from '../project-files.ts';
-import { isKnown, quoteForUser, WORKSPACE } from '../syntax/markers.ts';
-import { names } from '../syntax/options.ts';
+import { names } from '../shell/options.ts';
 import { type Origin, Unreadable } from '../unread.ts';
+import { isKnown, quoteForUser, WORKSPACE } from './markers.ts';
 import { inRepository, type Reading, type Variables } from './state.ts';
 
 interface Action {
@@ -18,13 +19,20 @@ const ACTIONS = new Map<string, Action>([
   [
     'actions/checkout',
     {
-      inputs: names('repository ref path fetch-depth token persist-credentials submodules lfs clean show-progress'),
+      inputs: names(`
+        repository ref path fetch-depth fetch-tags token persist-credentials submodules lfs clean show-progress
+      `),
       read: readCheckout,
     },
   ],
   [
     'actions/setup-python',
     { inputs: names(`python-version python-version-file allow-prereleases architecture ${CACHING}`), read: readPython },
+  ],
+  ['actions/setup-node', { inputs: names(`node-version node-version-file ${CACHING}`), read: readNode }],
+  [
+    'pnpm/action-setup',
+    { inputs: names('version package_json_file'), read: ({ runner }, _, origin) => noteNode(runner, origin) },
   ],
   ['actions/setup-go', { inputs: names(`go-version ${CACHING}`), read: readGo }],
   [
@@ -34,9 +42,9 @@ const ACTIONS = new Map<string, Action>([
         python-version version version-file checksum github-token activate-environment enable-cache prune-cache
         cache-suffix cache-dependency-glob cache-local-path cache-python save-cache restore-cache
       `),
-      read: ({ machine }, inputs) => {
-        machine.python.uvRequest = inputs.get('python-version') ?? machine.python.uvRequest;
-        if (inputs.get('activate-environment')?.value === 'true') machine.uvFolder = WORKSPACE;
+      read: ({ runner }, inputs) => {
+        runner.python.uvRequest = inputs.get('python-version') ?? runner.python.uvRequest;
+        if (inputs.get('activate-environment')?.value === 'true') runner.uvFolder = WORKSPACE;
       },
     },
   ],
@@ -54,7 +62,8 @@ export async function readAction(reading: Reading, uses: string, inputs: Variabl
   if (name === 'actions/upload-artifact') {
     const patterns = (inputs.get('path')?.value ?? '').split('\n').map((line) => line.trim());
     const usable = patterns.filter((pattern) => /^[^!#]/.test(pattern) && isKnown(pattern));
-    reading.tests.at(-1)?.uploads.push(...usable.map((pattern) => path.posix.resolve(WORKSPACE, pattern)));
+    const tests = reading.commands.findLast(({ kind }) => kind === 'pytest');
+    tests?.uploads.push(...usable.map((pattern) => path.posix.resolve(WORKSPACE, pattern)));
   }
   if (isBystander(uses)) return;
   const action = ACTIONS.get(name);
@@ -64,34 +73,42 @@ export async function readAction(reading: Reading, uses: string, inputs: Variabl
   if (other) throw new Unreadable(`the input ${quoteForUser(other)} is not read`);
 }
 
-function readCheckout({ machine }: Reading, inputs: Variables): void {
+function readCheckout({ runner }: Reading, inputs: Variables): void {
   const [repository, revision] = [inputs.get('repository'), inputs.get('ref')];
   const folder = path.posix.resolve(WORKSPACE, inputs.get('path')?.value ?? '.');
   if (!isKnown(folder + (repository?.value ?? ''))) throw new Unreadable('only the runner knows what is checked out');
+  const depth = Number(inputs.get('fetch-depth')?.value ?? 1);
   if (repository) {
     if (!revision || !commitId.safeParse(revision.value).success) {
       throw new Unreadable(`${quoteForUser(repository.value)} is not pinned to a full commit id`);
     }
-    machine.checkouts.push({ folder, repository, revision });
-  } else {
-    machine.root = folder;
-    if (revision) throw new Unreadable('CI checks out a ref of its own, and we test the working tree');
+    runner.checkouts.push({ folder, repository, revision });
+    if (depth !== 1) throw new Unreadable("CI fetches that repository's history, and a source has none");
+    return;
   }
-  if ((inputs.get('fetch-depth')?.value ?? '1') !== '1') {
-    throw new Unreadable('CI fetches Git history, and a suite has only the last commit');
-  }
+  runner.root = folder;
+  if (!Number.isSafeInteger(depth) || depth < 0) throw new Unreadable('fetch-depth is not a whole number');
+  runner.history = { depth, tags: depth === 0 || inputs.get('fetch-tags')?.value.toLowerCase() === 'true' };
+  if (revision) throw new Unreadable('CI checks out a ref of its own, and we test the working tree');
 }
 
-async function readPython({ files, machine }: Reading, inputs: Variables, origin: Origin): Promise<void> {
+async function readPython({ files, runner }: Reading, inputs: Variables, origin: Origin): Promise<void> {
   const file = inputs.get('python-version-file')?.value ?? '.python-version';
-  const fromFile = async () => (await readText(files, inRepository(machine, WORKSPACE, file)))?.trim();
+  const fromFile = async () => (await readText(files, inRepository(runner, WORKSPACE, file)))?.trim();
   const version = inputs.get('python-version') ?? { value: await fromFile(), origin };
-  if (version.value) machine.python.action = { ...version, value: version.value };
+  if (version.value) runner.python.action = { ...version, value: version.value };
   if (!/^(x64|arm64|)$/.test(inputs.get('architecture')?.value ?? '')) throw new Unreadable('Python is not 64-bit');
 }
 
-function readGo({ machine }: Reading, inputs: Variables): void {
+async function readNode({ files, runner }: Reading, inputs: Variables, origin: Origin): Promise<void> {
+  const file = inputs.get('node-version-file');
+  const text = file && (await readText(files, inRepository(runner, WORKSPACE, file.value)));
+  const version = inputs.get('node-version') ?? (text ? { value: text.trim(), origin } : undefined);
+  noteNode(runner, origin, { version: version && { ...version, value: version.value.replace(/^v|(\.x)+$/g, '') } });
+}
+
+function readGo({ runner }: Reading, inputs: Variables): void {
   const version = inputs.get('go-version');
-  machine.go = /^1\.\d+\.\d+$/.test(version?.value ?? '') ? version : undefined;
-  if (!machine.go) throw new Unreadable('go-version is not an exact version, such as "1.26.8"');
+  runner.go = /^1\.\d+\.\d+$/.test(version?.value ?? '') ? version : undefined;
+  if (!runner.go) throw new Unreadable('go-version is not an exact version, such as "1.26.8"');
 }

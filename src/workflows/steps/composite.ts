@@ -1,9 +1,9 @@
-import { interpolate } from '../syntax/expressions.ts';
-import { WORKSPACE } from '../syntax/markers.ts';
+import { readRunnable } from '../shell/repository.ts';
 import { actionShape, checkShape, type Step } from '../syntax/shapes.ts';
 import { type KeyPath, parseYaml } from '../syntax/yaml.ts';
 import { acknowledgementOf, type Origin, reasonOf, stepName, Unreadable } from '../unread.ts';
-import { readRunnable } from './repository.ts';
+import { interpolate } from './expressions.ts';
+import { WORKSPACE } from './markers.ts';
 import type { Reading } from './state.ts';
 import type { StepList } from './step-list.ts';
 
@@ -39,7 +39,7 @@ export async function openAction(
     return { ...list, originOf, scope: { ...scope, inputs: Object.fromEntries(values) } };
   } catch (error) {
     const acknowledgement = acknowledgementOf(origin.step, content);
-    reading.machine.unread.push({ ...origin, acknowledgement, reason: `${found.file}: ${reasonOf(error)}` });
+    reading.runner.unread.push({ ...origin, acknowledgement, reason: `${found.file}: ${reasonOf(error)}` });
     return undefined;
   }
 }

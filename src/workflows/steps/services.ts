@@ -1,11 +1,11 @@
-import { interpolate, type Scope } from '../syntax/expressions.ts';
-import { isKnown, quoteForUser } from '../syntax/markers.ts';
-import { parseOptions, valuesOf } from '../syntax/options.ts';
+import { parseOptions, valuesOf } from '../shell/options.ts';
+import { splitWords } from '../shell/words.ts';
 import { checkShape, serviceShape } from '../syntax/shapes.ts';
-import { splitWords } from '../syntax/words.ts';
 import type { KeyPath } from '../syntax/yaml.ts';
 import { type Origin, type Place, Unreadable } from '../unread.ts';
-import type { Machine, Service } from './state.ts';
+import { interpolate, type Scope } from './expressions.ts';
+import { isKnown, quoteForUser } from './markers.ts';
+import type { RunnerState, Service } from './state.ts';
 
 const POSTGRES = /^(?:library\/)?postgres:(\d{2})(?:\.\d+)?(?:-[a-z][\w.]*)?(?:@.*)?$/;
 const PGVECTOR = /^pgvector\/pgvector:(?:[\d.]+-)?pg(\d{2})(?:-[a-z]+)?(?:@.*)?$/;
@@ -20,9 +20,9 @@ interface Container {
   healthCommand: string | undefined;
 }
 
-/** Adds a job's service to the machine, and its ports to what expressions know. */
+/** Adds a job's service to the runner, and its ports to what expressions know. */
 export function readService(
-  machine: Machine,
+  runner: RunnerState,
   scope: Scope,
   [name, raw]: [string, unknown],
   origin: Origin,
@@ -54,13 +54,13 @@ export function readService(
     databases: placeOf(['env', 'POSTGRES_DB']),
     port: placeOf(['ports']),
   };
-  machine.services[name] = { config, origin, places };
+  runner.services[name] = { config, origin, places };
   scope.ports[name] = container.ports;
   const others = options.filter((option) => !DOCKER_VALUED.includes(option.name));
   gaps.push(...others.map((option) => `the option ${quoteForUser(option.name)} is not read`));
   if (service.volumes.length > 0) gaps.push('volumes are not read');
   if (service.ports.length === 0) gaps.push('it publishes no port');
-  machine.unread.push(...gaps.map((reason) => ({ ...origin, reason })));
+  runner.unread.push(...gaps.map((reason) => ({ ...origin, reason })));
 }
 
 /** Where GitHub would choose the port on localhost, it is the container's own. */

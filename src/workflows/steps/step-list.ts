@@ -1,7 +1,7 @@
-import type { Scope } from '../syntax/expressions.ts';
 import type { Step } from '../syntax/shapes.ts';
 import type { KeyPath, YamlDocument } from '../syntax/yaml.ts';
 import type { Origin, Sourced } from '../unread.ts';
+import type { Scope } from './expressions.ts';
 import type { Variables } from './state.ts';
 
 /** Names a part of a file by its label, its content and its keys. */

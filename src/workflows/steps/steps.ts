@@ -1,14 +1,13 @@
 import path from 'node:path';
-import { holds, interpolate } from '../syntax/expressions.ts';
-import { isKnown, quoteForUser, UNKNOWN, WORKSPACE } from '../syntax/markers.ts';
+import { readScript } from '../shell/script.ts';
 import { checkShape, type Step, stepShape } from '../syntax/shapes.ts';
 import type { KeyPath } from '../syntax/yaml.ts';
 import { type Origin, reasonOf, Unreadable } from '../unread.ts';
 import { isBystander, readAction } from './actions.ts';
 import { openAction } from './composite.ts';
-import { noteUnread } from './hidden.ts';
-import { readScript } from './script.ts';
-import type { Reading, Variables } from './state.ts';
+import { holds, interpolate } from './expressions.ts';
+import { isKnown, quoteForUser, UNKNOWN, WORKSPACE } from './markers.ts';
+import { addCommand, type Reading, type Variables } from './state.ts';
 import type { StepList } from './step-list.ts';
 
 const SHELL = /^(bash|sh)$|^bash( -e| -eo pipefail| -euo pipefail| --noprofile| --norc)* \{0\}$/;
@@ -19,20 +18,25 @@ export async function readSteps(reading: Reading, list: StepList): Promise<void>
     const { name, uses, run }: Record<string, unknown> = Object(raw);
     const label = [name, uses, run].find((text) => typeof text === 'string') ?? `step ${index + 1}`;
     const origin = list.originOf(label, raw, keys);
+    const [commands, unread] = [reading.commands.length, reading.runner.unread.length];
     try {
       await readStep(reading, checkShape(stepShape, raw), origin, { ...list, keys });
     } catch (error) {
-      reading.machine.unread.push({ ...origin, reason: reasonOf(error) });
+      reading.runner.unread.push({ ...origin, reason: reasonOf(error) });
+    }
+    if (holds(String(Object(raw)['continue-on-error'] ?? false), list.scope)) {
+      for (const item of [...reading.commands.slice(commands), ...reading.runner.unread.slice(unread)])
+        item.mayFail = true;
     }
   }
 }
 
-type Surroundings = Pick<StepList, 'originOf' | 'scope'>;
+type KeyContext = Pick<StepList, 'originOf' | 'scope'>;
 
 export function readVariables(
   texts: Record<string, string>,
   keys: KeyPath,
-  { originOf, scope }: Surroundings,
+  { originOf, scope }: KeyContext,
 ): Variables {
   return new Map(
     Object.entries(texts).map(([name, text]) => [
@@ -42,16 +46,16 @@ export function readVariables(
   );
 }
 
-export function readMinutes(text: string | undefined, keys: KeyPath, { originOf, scope }: Surroundings) {
+export function readMinutes(text: string | undefined, keys: KeyPath, { originOf, scope }: KeyContext) {
   if (!text) return undefined;
   return { value: interpolate(text, scope), origin: originOf('timeout-minutes', text, [...keys, 'timeout-minutes']) };
 }
 
 async function readStep(reading: Reading, step: Step, origin: Origin, outer: StepList): Promise<void> {
-  const { machine, tests } = reading;
-  const around = { ...outer, scope: { ...outer.scope, env: new Map([...machine.env, ...outer.env]) } };
+  const { runner, commands } = reading;
+  const around = { ...outer, scope: { ...outer.scope, env: new Map([...runner.env, ...outer.env]) } };
   const env = new Map([...outer.env, ...readVariables(step.env, [...outer.keys, 'env'], around)]);
-  const scope = { ...outer.scope, env: new Map([...machine.env, ...env]) };
+  const scope = { ...outer.scope, env: new Map([...runner.env, ...env]) };
   const here = {
     ...outer,
     env,
@@ -62,12 +66,12 @@ async function readStep(reading: Reading, step: Step, origin: Origin, outer: Ste
   if (runs === false) return;
   // The step is still read, as if it ran.
   if (runs === undefined && !isBystander(step.uses ?? '')) {
-    machine.unread.push({ ...origin, reason: `it runs only if ${quoteForUser(step.if ?? '')}` });
+    runner.unread.push({ ...origin, reason: `it runs only if ${quoteForUser(step.if ?? '')}` });
   }
   if (step.uses === undefined) {
-    const before = tests.length;
+    const before = commands.length;
     await readRun(reading, step, origin, here);
-    for (const test of tests.slice(before)) test.minutes = here.minutes;
+    for (const command of commands.slice(before)) command.minutes = here.minutes;
   } else if (step.uses.startsWith('./')) {
     const inner = await openAction(reading, step, origin, here);
     if (inner) await readSteps(reading, inner);
@@ -90,14 +94,10 @@ async function readRun(reading: Reading, step: Step, origin: Origin, here: StepL
   const cwd = path.posix.resolve(WORKSPACE, interpolate(settings['working-directory'] ?? '.', scope));
   if (!isKnown(cwd)) throw new Unreadable('only the runner knows its working-directory');
   const text = interpolate(step.run, scope);
-  const env = new Map([...reading.machine.env, ...here.env]);
+  const env = new Map([...reading.runner.env, ...here.env]);
   if (!SHELL.test(interpolate(settings.shell ?? 'bash', scope))) {
-    noteUnread(
-      reading,
-      { words: [], env, cwd, origin },
-      text,
-      `the shell ${quoteForUser(settings.shell ?? '')} is not read`,
-    );
+    const command = addCommand(reading, { words: [], env, cwd, origin }, `${settings.shell}: ${text}`);
+    command.reason = `the shell ${quoteForUser(settings.shell ?? '')} is not read`;
     return;
   }
   const isBlock = document.isBlock([...keys, 'run']);

@@ -1,8 +1,8 @@
 import path from 'node:path';
+import { FILE_COMMANDS } from '../commands/commands.ts';
 import type { ProjectFiles } from '../files.ts';
-import { FILE_COMMANDS } from '../steps/commands.ts';
-import type { Call, TestCall } from '../steps/state.ts';
-import { joinWords } from '../syntax/words.ts';
+import { joinWords } from '../shell/words.ts';
+import type { Call, JobCommand } from '../steps/state.ts';
 import { Unreadable } from '../unread.ts';
 import { attempt, type Draft, freshName, fromProject } from './draft.ts';
 import { describeInstall } from './install.ts';
@@ -10,21 +10,30 @@ import { describePytest } from './pytest.ts';
 import { findPythonVersion } from './python-version.ts';
 import { checkoutOf, noteUnreferenced, toConfigText } from './references.ts';
 
-/** The suite that does what one test call of CI does. */
-export async function describeCall(files: ProjectFiles, call: TestCall): Promise<Draft> {
-  const { machine } = call;
+/** The suite that does what one command of CI does. */
+export async function describeCall(files: ProjectFiles, call: JobCommand, isPytest: boolean): Promise<Draft> {
+  const { runner } = call;
   const parts = { sources: {}, builds: {}, services: {}, suite: { python: {} } };
-  const draft: Draft = { files, call, ...parts, places: new Map(), open: new Set(), unread: [...machine.unread] };
+  const draft: Draft = {
+    files,
+    call,
+    isPytest,
+    ...parts,
+    places: new Map(),
+    open: new Set(),
+    unread: [...runner.unread],
+  };
   const { suite, places, open } = draft;
   suite.directory = attempt(draft, call.origin, () => describeDirectory(draft)) ?? '.';
   describeServices(draft);
   describeVariables(draft);
-  describePytest(draft);
+  if (isPytest) describePytest(draft);
+  else open.add('pytest');
   await describeInstall(draft);
-  suite.setup = machine.setup.flatMap((step) => attempt(draft, step.origin, () => toSetupCommand(draft, step)) ?? []);
-  suite.python.apt = [...new Set(machine.apt.map(({ value }) => value))];
-  suite.docker = machine.docker !== undefined;
-  suite.images = machine.images.map(({ value }) => value);
+  suite.setup = runner.setup.flatMap((step) => attempt(draft, step.origin, () => toSetupCommand(draft, step)) ?? []);
+  suite.python.apt = [...new Set(runner.apt.map(({ value }) => value))];
+  suite.docker = runner.docker !== undefined;
+  suite.images = runner.images.map(({ value }) => value);
   noteUnreferenced(draft);
 
   const version = await findPythonVersion(draft);
@@ -35,11 +44,11 @@ export async function describeCall(files: ProjectFiles, call: TestCall): Promise
   if (!suite.docker) open.add('docker');
   const origins = {
     'python.version': version?.origin,
-    'python.apt': machine.apt[0]?.origin,
-    setup: machine.setup[0]?.origin,
+    'python.apt': runner.apt[0]?.origin,
+    setup: runner.setup[0]?.origin,
     timeout: minutes?.origin,
-    docker: machine.docker,
-    images: machine.images[0]?.origin,
+    docker: runner.docker,
+    images: runner.images[0]?.origin,
   };
   for (const [key, origin] of Object.entries(origins)) if (origin) places.set(key, origin);
   return draft;
@@ -51,7 +60,7 @@ function describeDirectory(draft: Draft): string {
 }
 
 function describeServices({ call, services, suite, places }: Draft): void {
-  for (const [wish, service] of Object.entries(call.machine.services)) {
+  for (const [wish, service] of Object.entries(call.runner.services)) {
     const name = freshName(wish, Object.keys(services));
     services[name] = service.config;
     places.set(`services.${name}`, service.origin);
@@ -70,7 +79,8 @@ function describeVariables(draft: Draft): void {
     if (text !== undefined) env.set(name, text);
     draft.places.set(`env.${name}`, origin);
   }
-  if (draft.call.isModule) env.set('PYTHONPATH', ['.', env.get('PYTHONPATH')].filter(Boolean).join(':'));
+  if (draft.isPytest && draft.call.isModule)
+    env.set('PYTHONPATH', ['.', env.get('PYTHONPATH')].filter(Boolean).join(':'));
   draft.suite.env = Object.fromEntries(env);
 }
 

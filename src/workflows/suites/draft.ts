@@ -1,8 +1,8 @@
 import path from 'node:path';
 import type { ConfigInput } from '../../project/schema.ts';
 import type { ProjectFiles } from '../files.ts';
-import { inRepository, type TestCall } from '../steps/state.ts';
-import { acknowledgementOf, type Origin, type Place, reasonOf, type UnreadStep } from '../unread.ts';
+import { inRepository, type JobCommand, type UnreadPart } from '../steps/state.ts';
+import { acknowledgementOf, type Origin, type Place, reasonOf } from '../unread.ts';
 
 type Tables = Required<ConfigInput>;
 export type SuiteInput = Tables['suites'][string];
@@ -16,17 +16,17 @@ export interface SuiteDocument extends Pick<Tables, 'sources' | 'builds' | 'serv
 /** What a job can leave open, and `drift` then does not compare. */
 export type Topic = 'version' | 'install' | 'pytest' | 'timeout' | 'docker';
 
-/** A test call on its way to becoming a suite. */
+/** A command on its way to becoming a suite. */
 export interface Draft extends SuiteDocument {
   files: ProjectFiles;
-  call: TestCall;
+  call: JobCommand;
+  /** Whether it is described as a pytest suite, and not as one command of a suite. */
+  isPytest: boolean;
   requiredSuite?: string;
-  /** Where CI lets uv rewrite a stale uv.lock. */
-  unfrozen?: Origin;
   /** By dotted key, where those of the suite itself have no prefix. */
   places: Map<string, Place>;
   open: Set<Topic>;
-  unread: UnreadStep[];
+  unread: UnreadPart[];
 }
 
 export function attempt<Result>(draft: Draft, origin: Origin, read: () => Result): Result | undefined {
@@ -50,7 +50,7 @@ export function noteGap(draft: Draft, subject: string, reason: string): void {
 
 /** A folder of the runner as a path from the project. */
 export function fromProject({ files, call }: Draft, folder: string): string {
-  return path.posix.relative(`/${files.subfolder}`, `/${inRepository(call.machine, folder)}`) || '.';
+  return path.posix.relative(`/${files.subfolder}`, `/${inRepository(call.runner, folder)}`) || '.';
 }
 
 /** A valid name for a table, which none of `taken` has. */

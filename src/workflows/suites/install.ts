@@ -1,10 +1,9 @@
 import path from 'node:path';
 import { existsAbove, normalNames, type Pyproject, readPyproject } from '../project-files.ts';
-import { hasOwnEnvironment } from '../steps/hidden.ts';
+import { hasOption, names, type Option, parseOptions, valuesOf } from '../shell/options.ts';
+import { joinWords } from '../shell/words.ts';
+import { namesRunnerPath, pathWithin, quoteForUser } from '../steps/markers.ts';
 import { type Install, inRepository } from '../steps/state.ts';
-import { namesRunnerPath, pathWithin, quoteForUser } from '../syntax/markers.ts';
-import { hasOption, names, type Option, parseOptions, valuesOf } from '../syntax/options.ts';
-import { joinWords } from '../syntax/words.ts';
 import { Unreadable } from '../unread.ts';
 import { attempt, type Draft, fromProject, noteGap } from './draft.ts';
 import { checkoutOf } from './references.ts';
@@ -21,13 +20,13 @@ export async function describeInstall(draft: Draft): Promise<void> {
   const [first] = installs;
   if (!first) {
     draft.open.add('install');
-    if (call.hiddenBy === undefined) noteGap(draft, 'install', 'no step that we read installs pytest');
+    if (draft.isPytest) noteGap(draft, 'install', 'no step that we read installs pytest');
     return;
   }
   const directory = fromProject(draft, first.cwd);
   if (directory !== suite.directory) suite.python.directory = directory;
   for (const key of ['python', 'extras']) draft.places.set(key, first.origin);
-  const folder = inRepository(call.machine, first.cwd);
+  const folder = inRepository(call.runner, first.cwd);
   const hasLock = await existsAbove(draft.files, folder, 'uv.lock');
   const isPlainSync = ({ sync, cwd }: Install) =>
     cwd === first.cwd && sync?.options.every(({ name }) => LOCK_OPTIONS.includes(name));
@@ -44,25 +43,24 @@ export async function describeInstall(draft: Draft): Promise<void> {
   if (isRequirements && installs.length === 1 && !namesRunnerPath(first.words.join(' '))) {
     suite.python.requirements = valuesOf(options, ...REQUIREMENTS).map((file) => path.posix.normalize(file));
   } else if (commands.length > 0) {
-    const upgrades = call.machine.upgradesPip && !installs.some(({ sync }) => sync);
+    const upgrades = call.runner.upgradesPip && !installs.some(({ sync }) => sync);
     suite.python.install = upgrades ? ['pip install --upgrade pip', ...commands] : commands;
   } else draft.open.add('install');
 }
 
 /** Drops what a later `uv sync` removes, and the sync of a `uv run` that has nothing to add. */
 async function effectiveInstalls(draft: Draft): Promise<Install[]> {
-  const { machine, cwd, hiddenBy } = draft.call;
+  const { runner, cwd } = draft.call;
   // Outside a project, `uv run` has nothing to sync.
   const isProject = await existsAbove(
     draft.files,
-    pathWithin(machine.root, machine.uvFolder ?? cwd) ?? '',
+    pathWithin(runner.root, runner.uvFolder ?? cwd) ?? '',
     'pyproject.toml',
   );
-  const all = machine.installs.filter(({ sync }) => isProject || sync?.isExact !== false);
+  const all = runner.installs.filter(({ sync }) => isProject || sync?.isExact !== false);
   const usesSync = all.some(({ sync }) => sync);
   const usable = all.filter((install) =>
     attempt(draft, install.origin, () => {
-      if (hasOwnEnvironment(hiddenBy ?? '')) throw new Unreadable('the tests get an environment of their own later');
       if (usesSync && install.isSystem) throw new Unreadable('it installs outside the environment that uv makes');
       if (checkoutOf(draft, install.cwd)) throw new Unreadable('it installs from another repository');
       return fromProject(draft, install.cwd);
@@ -76,9 +74,7 @@ async function effectiveInstalls(draft: Draft): Promise<Install[]> {
 }
 
 function describeLock(draft: Draft, installs: Install[], project: Pyproject): void {
-  const { suite, call } = draft;
-  draft.unfrozen = call.machine.installs.find(({ sync }) => sync && !sync.lockFlag)?.origin;
-  if (call.machine.installs.some(({ sync }) => sync?.lockFlag === '--locked')) suite.python.locked = true;
+  const { suite } = draft;
   const syncs = installs.map(({ sync }) => sync?.options ?? []);
   const groups = normalNames(syncs.flatMap((options) => groupsOf(options, project)));
   if (groups.join() !== project.devGroups.join()) suite.python.groups = groups;
@@ -108,9 +104,9 @@ function groupsOf(options: Option[], project: Pyproject): string[] {
 const without = (all: string[], some: string[]) => normalNames(all).filter((name) => !normalNames(some).includes(name));
 
 function toCommand({ call }: Draft, { words, cwd, sync }: Install, directory: string): string {
-  const root = path.posix.relative(cwd, call.machine.root) || '.';
+  const root = path.posix.relative(cwd, call.runner.root) || '.';
   const flags = sync?.lockFlag ? [sync.lockFlag] : [];
-  const command = joinWords([...words.map((word) => word.replaceAll(call.machine.root, root)), ...flags]);
+  const command = joinWords([...words.map((word) => word.replaceAll(call.runner.root, root)), ...flags]);
   if (namesRunnerPath(command)) throw new Unreadable(`${quoteForUser(command)} names a folder of the runner`);
   return cwd === directory ? command : `cd ${joinWords([path.posix.relative(directory, cwd)])} && ${command}`;
 }

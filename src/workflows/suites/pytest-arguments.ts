@@ -1,5 +1,5 @@
 import { LONG_FLAGS, SHORT_WITH_VALUE } from '../../runners/pytest/options.ts';
-import { names, type Option, parseOptions, valuesOf, wordsOf } from '../syntax/options.ts';
+import { names, type Option, parseOptions, valuesOf, wordsOf } from '../shell/options.ts';
 
 export interface PytestArguments {
   requiredSuite: string | undefined;

@@ -1,6 +1,6 @@
 import path from 'node:path';
+import { pathWithin, quoteForUser, TEMP } from '../steps/markers.ts';
 import { inRepository } from '../steps/state.ts';
-import { pathWithin, quoteForUser, TEMP } from '../syntax/markers.ts';
 import { attempt, type Draft } from './draft.ts';
 import { parsePytestArguments } from './pytest-arguments.ts';
 import { toConfigText } from './references.ts';
@@ -8,11 +8,6 @@ import { toConfigText } from './references.ts';
 /** Fills in what pytest selects, its other arguments, and the files to keep. */
 export function describePytest(draft: Draft): void {
   const { call, suite } = draft;
-  if (call.hiddenBy !== undefined) {
-    suite.marker = false;
-    draft.open.add('pytest');
-    return;
-  }
   const { requiredSuite, marker, paths, args, junit, filters, ambiguous } = parsePytestArguments(call.words);
   const note = (reason: string) => draft.unread.push({ ...call.origin, reason });
   draft.requiredSuite = requiredSuite;
@@ -31,6 +26,6 @@ export function describePytest(draft: Draft): void {
 }
 
 function fromDirectory({ call }: Draft, file: string): string {
-  inRepository(call.machine, call.cwd, file);
+  inRepository(call.runner, call.cwd, file);
   return path.posix.relative(call.cwd, path.posix.resolve(call.cwd, file)) || '.';
 }

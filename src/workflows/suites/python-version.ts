@@ -1,19 +1,20 @@
 import path from 'node:path';
 import { pythonVersion } from '../../project/fields.ts';
 import { foldersUpFrom, readText } from '../project-files.ts';
-import { pathWithin, quoteForUser } from '../syntax/markers.ts';
+import { pathWithin, quoteForUser } from '../steps/markers.ts';
 import type { Sourced } from '../unread.ts';
 import { type Draft, noteGap } from './draft.ts';
 
 /** The version that the tests run on. Undefined, with the reason recorded, when the job names none that we can use. */
 export async function findPythonVersion(draft: Draft): Promise<Sourced<string> | undefined> {
-  const { python, uvFolder } = draft.call.machine;
+  const { python, uvFolder, installs } = draft.call.runner;
   // uv takes a request first, then the project's pin, then a Python of its own, and only then the one on PATH.
   const chosen = uvFolder
     ? (python.uvRequest ?? (await readPin(draft, uvFolder)) ?? python.uvInstall ?? python.action)
     : (python.action ?? python.uvRequest ?? python.uvInstall);
   if (!chosen) {
-    noteGap(draft, 'Python version', "the job names none, so CI uses the runner's own");
+    const usesPython = draft.isPytest || installs.length > 0;
+    if (usesPython) noteGap(draft, 'Python version', "the job names none, so CI uses the runner's own");
     return undefined;
   }
   const value = chosen.value.replace(/^python(?=3)|(?<=\.\d+)\.x$/, '');
@@ -27,7 +28,7 @@ export async function findPythonVersion(draft: Draft): Promise<Sourced<string> |
 }
 
 async function readPin({ files, call }: Draft, cwd: string): Promise<Sourced<string> | undefined> {
-  for (const folder of foldersUpFrom(pathWithin(call.machine.root, cwd) ?? '')) {
+  for (const folder of foldersUpFrom(pathWithin(call.runner.root, cwd) ?? '')) {
     const file = path.posix.join(folder, '.python-version');
     const lines = (await readText(files, file))?.split('\n').map((line) => line.trim()) ?? [];
     const at = lines.findIndex((line) => /^[^#]/.test(line));

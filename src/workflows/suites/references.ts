@@ -1,13 +1,13 @@
 import path from 'node:path';
+import { isKnown, namesRunnerPath, pathWithin, quoteForUser, TEMP } from '../steps/markers.ts';
 import type { Build, Checkout } from '../steps/state.ts';
-import { isKnown, namesRunnerPath, pathWithin, quoteForUser, TEMP } from '../syntax/markers.ts';
 import { Unreadable } from '../unread.ts';
 import { type Draft, freshName, fromProject } from './draft.ts';
 
 /** Writes a value of the runner in our format. A checkout or build that it names joins the draft. */
 export function toConfigText(draft: Draft, value: string): string {
   if (!isKnown(value)) throw new Unreadable('its value is a secret, or known only to the runner');
-  const { builds, checkouts, root } = draft.call.machine;
+  const { builds, checkouts, root } = draft.call.runner;
   const paths: [string, () => string][] = [
     ...builds.toReversed().map((build): [string, () => string] => [build.output, () => addBuild(draft, build)]),
     ...checkouts.map((checkout): [string, () => string] => [
@@ -28,7 +28,7 @@ export function toConfigText(draft: Draft, value: string): string {
 
 /** A suite gets a source or a build only by referring to it, so one that CI's tests find some other way is a gap. */
 export function noteUnreferenced(draft: Draft): void {
-  const { builds, checkouts } = draft.call.machine;
+  const { builds, checkouts } = draft.call.runner;
   const origins = [
     ...checkouts.filter((item) => !(sourceName(draft, item) in draft.sources)).map((item) => item.repository.origin),
     ...builds.filter((item) => !(buildName(draft, item) in draft.builds)).map((item) => item.origin),
@@ -38,7 +38,7 @@ export function noteUnreferenced(draft: Draft): void {
 }
 
 export function checkoutOf({ call }: Draft, file: string): Checkout | undefined {
-  return call.machine.checkouts.findLast(({ folder }) => pathWithin(folder, file) !== undefined);
+  return call.runner.checkouts.findLast(({ folder }) => pathWithin(folder, file) !== undefined);
 }
 
 function addSource(draft: Draft, checkout: Checkout): string {
@@ -62,8 +62,8 @@ function addBuild(draft: Draft, build: Build): string {
 }
 
 const sourceName = ({ call }: Draft, item: Checkout) =>
-  nameAmong(call.machine.checkouts, item, (c) => c.repository.value);
-const buildName = ({ call }: Draft, item: Build) => nameAmong(call.machine.builds, item, (build) => build.output);
+  nameAmong(call.runner.checkouts, item, (c) => c.repository.value);
+const buildName = ({ call }: Draft, item: Build) => nameAmong(call.runner.builds, item, (build) => build.output);
 
 function nameAmong<Item>(items: Item[], item: Item, pathOf: (item: Item) => string): string {
   const taken: string[] = [];

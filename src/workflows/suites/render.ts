@@ -1,13 +1,12 @@
 import { isDeepStrictEqual } from 'node:util';
 import { stringify } from 'smol-toml';
-import { oneLine } from '../unread.ts';
+import { oneLine, type Place } from '../unread.ts';
 import { freshName, type SuiteDocument } from './draft.ts';
 import { KINDS, type Kind, type Renames, renamed, renamePlaceholders } from './rename.ts';
 
 export interface NewSuite extends SuiteDocument {
   name: string;
-  /** Comments above its table. */
-  notes: string[];
+  origin: Place;
 }
 
 type Table = Record<string, unknown>;
@@ -36,7 +35,7 @@ export function renderConfig(suites: NewSuite[]): string {
       python: Object.fromEntries(Object.entries(pythons[index] ?? {}).filter(([key]) => !(key in common))),
       env: Object.fromEntries(Object.entries(env).map(([name, value]) => [name, rename(String(value))])),
     };
-    const comments = entry.notes.map((note) => `# ${oneLine(note, 700)}\n`).join('');
+    const comments = `# From ${oneLine(entry.origin.file, 200)}:${entry.origin.line}.\n`;
     return comments + stringify({ suites: { [entry.name]: tidy(table) } });
   });
   return [HEADER, stringify(tidy({ python: common, ...shared })), ...sections]

@@ -1,10 +1,10 @@
 import path from 'node:path';
 import type { Command, CommandArgument, Redirection, Statement } from 'unbash';
-import { ENV_FILE, isKnown, REPORT_FILE, TEMP, UNKNOWN, WORKSPACE } from '../syntax/markers.ts';
-import { type Expander, expandArgument, expandText } from '../syntax/words.ts';
+import { lookOf } from '../commands/checks.ts';
+import { ENV_FILE, isKnown, REPORT_FILE, TEMP, UNKNOWN, WORKSPACE } from '../steps/markers.ts';
+import type { Variables } from '../steps/state.ts';
 import { type Origin, Unreadable } from '../unread.ts';
-import { isInert } from './inert.ts';
-import type { Variables } from './state.ts';
+import { type Expander, expandArgument, expandText } from './words.ts';
 
 /** The shell of one step, or of a script that it runs. */
 export interface Shell {
@@ -37,10 +37,19 @@ export function expandWord(word: CommandArgument, shell: Shell): string[] {
   return /^"\$(@|\{@\})"$/.test(word.text) ? shell.positional.slice(1) : expandArgument(word, expanderOf(shell));
 }
 
-export function onlyLooks(node: ShellNode, shell: Shell): boolean {
-  if (node.type === 'Pipeline' || node.type === 'AndOr') return node.commands.every((part) => onlyLooks(part, shell));
-  if (node.type !== 'Command') return false;
-  return node.redirects.every((redirect) => isHarmless(redirect, shell)) && isInert(expandCommand(node, shell));
+/** As `lookOf`, for a pipeline or a list too. */
+export function lookOfNode(node: ShellNode, shell: Shell): ReturnType<typeof lookOf> {
+  if (node.type === 'Command') {
+    return node.redirects.every((redirect) => isHarmless(redirect, shell))
+      ? lookOf(expandCommand(node, shell))
+      : undefined;
+  }
+  if (node.type !== 'Pipeline' && node.type !== 'AndOr') return undefined;
+  const looks = node.commands.map((part) => lookOfNode(part, shell));
+  if (looks.includes(undefined)) return undefined;
+  if (node.type === 'Pipeline' && node.prefixes.some(({ type }) => type === 'Negation')) return 'check';
+  const deciding = node.type === 'AndOr' && node.operators.at(-1) === '||' ? looks.slice(-1) : looks;
+  return deciding.includes('check') ? 'check' : 'harmless';
 }
 
 export function isHarmless(redirect: Redirection, shell: Shell): boolean {
@@ -69,7 +78,7 @@ function expanderOf(shell: Shell): Expander {
       const [name, file = '', ...more] = words;
       if (words.join(' ') === 'pwd') return shell.cwd;
       if (name === 'dirname' && more.length === 0 && isKnown(file)) return path.posix.dirname(file);
-      if (isPlain ? isInert(words) : commands.every(({ command }) => onlyLooks(command, shell))) return UNKNOWN;
+      if (isPlain ? lookOf(words) : commands.every(({ command }) => lookOfNode(command, shell))) return UNKNOWN;
       throw new Unreadable('a command inside $(...) is not read');
     },
   };

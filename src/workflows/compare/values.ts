@@ -4,17 +4,17 @@ import { planSuites, type SuitePlan } from '../../project/plan.ts';
 import type { Config } from '../../project/schema.ts';
 import type { ProjectFiles } from '../files.ts';
 import { normalNames, readPyproject } from '../project-files.ts';
+import { joinWords, splitWords } from '../shell/words.ts';
 import type { Topic } from '../suites/draft.ts';
 import { parsePytestArguments } from '../suites/pytest-arguments.ts';
 import { type Kind, type Renames, renamed, renamePlaceholders, replacePlaceholders } from '../suites/rename.ts';
-import { joinWords, splitWords } from '../syntax/words.ts';
 import type { Place } from '../unread.ts';
 import type { Pin } from './pins.ts';
 
 export type Value = string | number | boolean | string[];
 
 /** One thing that a suite says, in a form where equal means the same. */
-export interface Fact {
+export interface SuiteValue {
   value: Value | undefined;
   /** The key as its own side writes it. */
   key: string;
@@ -23,7 +23,7 @@ export interface Fact {
   place?: Place;
 }
 
-export type Facts = Map<string, Fact>;
+export type SuiteValues = Map<string, SuiteValue>;
 
 export interface Side {
   plan: SuitePlan;
@@ -43,11 +43,11 @@ export function planOf(config: Config, name: string): Omit<Side, 'pins'> {
  * Everything about a suite that can change its result and that a workflow can state too.
  * `renames` holds each of its services, builds and sources that has a partner on the other side.
  */
-export async function factsOf(files: ProjectFiles, side: Side, renames: Renames): Promise<Facts> {
+export async function valuesOfSuite(files: ProjectFiles, side: Side, renames: Renames): Promise<SuiteValues> {
   const { plan, versions, pins } = side;
   const { suite, python } = plan;
-  const facts: Facts = new Map();
-  const add = (key: string, value: Value | undefined, topic?: Topic) => facts.set(key, { key, value, topic });
+  const values: SuiteValues = new Map();
+  const add = (key: string, value: Value | undefined, topic?: Topic) => values.set(key, { key, value, topic });
   const inTree = new Map(
     [...pins].flatMap(([name, pin]) => ('folder' in pin ? [[`sources.${name}`, pin.folder]] : [])),
   );
@@ -55,14 +55,14 @@ export async function factsOf(files: ProjectFiles, side: Side, renames: Renames)
 
   add('python.version', versions.toSorted(), 'version');
   add('python.apt', python?.apt ?? []);
-  add('python.directory', plainPath(python?.directory ?? '.'), 'install');
-  for (const [key, value] of await installFacts(files, plan)) add(key, value, 'install');
+  add('python.directory', python && plainPath(python.directory), 'install');
+  for (const [key, value] of await installValues(files, plan)) add(key, value, 'install');
   add('directory', plainPath(suite.directory));
   for (const [name, value] of Object.entries(suite.env)) add(`env.${name}`, plain(value));
   add('setup', suite.setup.map(plain).map(plainCommand));
   add('timeout', plainDuration(suite.timeout), 'timeout');
   add('docker', suite.docker, 'docker');
-  for (const image of suite.images) facts.set(`images.${image}`, { key: 'images', value: image });
+  for (const image of suite.images) values.set(`images.${image}`, { key: 'images', value: image });
 
   const { args, filters, marker, paths } = parsePytestArguments(suite.args);
   add('policy', suite.policy, 'pytest');
@@ -75,11 +75,11 @@ export async function factsOf(files: ProjectFiles, side: Side, renames: Renames)
     // What the other side lacks altogether is one difference, not one for each key.
     if (!renames.has(`${kind}.${name}`)) {
       const stated = Object.entries(table).filter(([, value]) => value !== undefined && String(value) !== '');
-      facts.set(paired, { key: `${kind}.${name}`, value: stated.map(([key, value]) => `${key}=${value}`) });
+      values.set(paired, { key: `${kind}.${name}`, value: stated.map(([key, value]) => `${key}=${value}`) });
       return;
     }
     for (const [key, value] of Object.entries(table)) {
-      facts.set(`${paired}.${key}`, { key: `${kind}.${name}.${key}`, value, place: places[key] });
+      values.set(`${paired}.${key}`, { key: `${kind}.${name}.${key}`, value, place: places[key] });
     }
   };
   for (const [name, service] of Object.entries(plan.services)) addPart('services', name, plainService(service));
@@ -91,10 +91,10 @@ export async function factsOf(files: ProjectFiles, side: Side, renames: Renames)
     if ('folder' in pin) continue;
     addPart('sources', name, { repository: plainRepository(pin.repository), revision: pin.revision }, pin.places);
   }
-  return facts;
+  return values;
 }
 
-async function installFacts(files: ProjectFiles, { python }: SuitePlan): Promise<[string, Value][]> {
+async function installValues(files: ProjectFiles, { python }: SuitePlan): Promise<[string, Value][]> {
   if (!python) return [];
   const { installer } = python;
   if (installer.kind === 'commands') {
@@ -104,7 +104,6 @@ async function installFacts(files: ProjectFiles, { python }: SuitePlan): Promise
   const project = await readPyproject(files, path.posix.join(files.subfolder, python.directory));
   return [
     ['python.groups', normalNames(installer.groups ?? project.devGroups)],
-    ['python.locked', installer.locked],
     ['python.all_packages', installer.allPackages],
     ['extras', normalNames(installer.extras)],
   ];
@@ -120,7 +119,7 @@ function plainService(service: SuitePlan['services'][string]): object {
   return { image: service.image, command: service.command, platform: service.platform, ...Object.fromEntries(env) };
 }
 
-const plainPath = (file: string) => path.posix.join(file, '.').replace(/(?<=.)\/$/, '');
+export const plainPath = (file: string) => path.posix.join(file, '.').replace(/(?<=.)\/$/, '');
 
 const plainRepository = (name: string) =>
   name.replace(/^(https:\/\/github\.com\/|git@github\.com:)|\.git$/g, '').toLowerCase();

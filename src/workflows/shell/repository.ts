@@ -1,16 +1,17 @@
 import path from 'node:path';
 import { readText } from '../project-files.ts';
+import { isKnown, pathWithin, quoteForUser } from '../steps/markers.ts';
+import type { Call, Reading } from '../steps/state.ts';
 import { LIMITS } from '../syntax/limits.ts';
-import { isKnown, pathWithin, quoteForUser, refuseLongText } from '../syntax/markers.ts';
+import { refuseLongText } from '../syntax/markers.ts';
 import { acknowledgementOf, Unreadable } from '../unread.ts';
 import type { Shell } from './shell.ts';
-import type { Call, Reading } from './state.ts';
 
 const SHEBANG = /^#! ?(\/usr\/bin\/env +|(\/usr)?\/bin\/)(ba)?sh( +-[eux]+)* *\n/;
 /** What opening a script costs the budget at least, so that many small ones are bounded too. */
 const SCRIPT_COST = 512;
 
-/** The repository's shell script that a call runs. Any other call that gets here is unread. */
+/** The repository's shell script that a call runs. */
 export async function openScript(reading: Reading, call: Call, depth: number) {
   const isNamed = call.words[0] === 'bash' || call.words[0] === 'sh';
   const positional = call.words.slice(isNamed ? 1 : 0);
@@ -19,7 +20,7 @@ export async function openScript(reading: Reading, call: Call, depth: number) {
     isNamed || name.includes('/')
       ? await readRunnable(reading, call.cwd, name, depth, isNamed ? undefined : SHEBANG)
       : undefined;
-  if (!found) throw new Unreadable(`${quoteForUser(call.words.join(' '))} is not a command that we read`);
+  if (!found) return undefined;
   const { file, text } = found;
   // An edit to the script is an edit to the step.
   const acknowledgement = acknowledgementOf(call.origin.step, [call.origin.acknowledgement, text]);
@@ -47,14 +48,14 @@ export async function testFile(reading: Reading, words: string[], cwd: string): 
   const [command, operator, name = '', ...rest] = words;
   const isTest = command === '[' ? rest.join() === ']' : command === 'test' && rest.length === 0;
   const file = isTest && operator === '-f' ? committedPath(reading, cwd, name) : undefined;
-  if (!file || reading.machine.setup.length > 0) return undefined;
+  if (!file || reading.runner.setup.length > 0) return undefined;
   const folder = path.posix.dirname(file).replace(/^\.$/, '');
   const isListed = (await reading.files.list(folder)).includes(path.posix.basename(file));
   return isListed && (await reading.files.list(file)).length === 0;
 }
 
-function committedPath({ machine }: Reading, cwd: string, name: string): string | undefined {
+function committedPath({ runner }: Reading, cwd: string, name: string): string | undefined {
   const file = path.posix.resolve(cwd, name);
-  const isForeign = machine.checkouts.some(({ folder }) => pathWithin(folder, file) !== undefined);
-  return isForeign || !isKnown(name) || name.startsWith('-') ? undefined : pathWithin(machine.root, file);
+  const isForeign = runner.checkouts.some(({ folder }) => pathWithin(folder, file) !== undefined);
+  return isForeign || !isKnown(name) || name.startsWith('-') ? undefined : pathWithin(runner.root, file);
 }

@@ -1,13 +1,13 @@
 import path from 'node:path';
 import type { Assignment, Command } from 'unbash';
+import { ENV_FILE, isKnown, quoteForUser } from '../steps/markers.ts';
+import type { Call, RunnerState, Variables } from '../steps/state.ts';
 import { LIMITS } from '../syntax/limits.ts';
-import { ENV_FILE, isKnown, quoteForUser } from '../syntax/markers.ts';
 import { type Origin, Unreadable } from '../unread.ts';
 import { expandCommand, expandWord, isHarmless, type Shell, targetOf } from './shell.ts';
-import type { Call, Machine, Variables } from './state.ts';
 
 /** Does what a command asks of the shell itself, or else returns the program that it calls. */
-export function evaluateCommand(machine: Machine, command: Command, shell: Shell): Call | undefined {
+export function evaluateCommand(runner: RunnerState, command: Command, shell: Shell): Call | undefined {
   const words = expandCommand(command, shell);
   const [name, ...rest] = words;
   const redirects = command.redirects.filter((redirect) => !isHarmless(redirect, shell));
@@ -15,7 +15,7 @@ export function evaluateCommand(machine: Machine, command: Command, shell: Shell
   if (redirects.length > 0) {
     const isExport = name === 'echo' && redirects.every((redirect) => targetOf(redirect, shell) === ENV_FILE);
     if (!isExport) throw new Unreadable(`${quoteForUser(words.join(' '))} has its input or output redirected`);
-    assign(machine.env, rest.join(' '), shell.origin);
+    assign(runner.env, rest.join(' '), shell.origin);
   } else if (name === undefined) {
     for (const assignment of prefix) setVariable(assignment, shell);
   } else if (name === 'export') {

@@ -1,13 +1,14 @@
 import { type If, parse, type Statement } from 'unbash';
+import { lookOf } from '../commands/checks.ts';
+import { readProgram, unwrap } from '../commands/commands.ts';
+import { isKnown, quoteForUser } from '../steps/markers.ts';
+import { addCommand, type Call, type Reading } from '../steps/state.ts';
 import { LIMITS } from '../syntax/limits.ts';
-import { quoteForUser } from '../syntax/markers.ts';
 import { reasonOf, Unreadable } from '../unread.ts';
-import { readCommand } from './commands.ts';
-import { noteUnread } from './hidden.ts';
 import { openScript, testFile } from './repository.ts';
-import { expandCommand, onlyLooks, type Shell, type ShellNode } from './shell.ts';
+import { expandCommand, lookOfNode, type Shell, type ShellNode } from './shell.ts';
 import { evaluateCommand } from './simple-command.ts';
-import type { Reading } from './state.ts';
+import { joinWords } from './words.ts';
 
 export interface Script {
   text: string;
@@ -34,13 +35,16 @@ async function readStatements(reading: Reading, statements: readonly Statement[]
     shell.origin = { ...shell.origin, line };
     for (const node of stepsOf(command)) {
       // The job is refused once its steps have been walked.
-      if (++reading.commands > LIMITS.commands) return;
-      const text = script.text.slice(node.pos, node.end);
+      if (++reading.count > LIMITS.commands) return;
+      const text = script.text
+        .slice(node.pos, node.end)
+        .replace(/\\\n/g, '')
+        .replace(/[ \t]+/g, ' ');
       try {
         if (background) throw new Unreadable(`${quoteForUser(text)} runs in the background`);
         await readNode(reading, node, text, script);
       } catch (error) {
-        noteUnread(reading, { words: [], env: shell.env, cwd: shell.cwd, origin: shell.origin }, text, reasonOf(error));
+        addCommand(reading, callOf(shell), text).reason = reasonOf(error);
       }
     }
   }
@@ -56,15 +60,34 @@ function stepsOf(node: ShellNode): ShellNode[] {
 
 async function readNode(reading: Reading, node: ShellNode, text: string, script: Script): Promise<void> {
   if (node.type === 'Command') {
-    const call = evaluateCommand(reading.machine, node, script.shell);
-    const other = call && readCommand(reading, call);
-    if (other) await readScript(reading, await openScript(reading, other, script.shell.depth + 1));
+    const call = evaluateCommand(reading.runner, node, script.shell);
+    if (call) await readCall(reading, unwrap(reading, call), text, script.shell);
     return;
   }
   const branch = node.type === 'If' ? await branchOf(reading, node, script.shell) : undefined;
-  if (branch) await readStatements(reading, branch, script);
-  else if (!onlyLooks(node, script.shell)) throw new Unreadable(`${quoteForUser(text)} is more than a plain command`);
+  if (branch) return readStatements(reading, branch, script);
+  const look = lookOfNode(node, script.shell);
+  if (!look) throw new Unreadable(`${quoteForUser(text)} is more than a plain command`);
+  if (look === 'check') addCommand(reading, callOf(script.shell), text).kind = 'check';
 }
+
+/** Nothing is assumed to be harmless. */
+async function readCall(reading: Reading, call: Call, written: string, { depth }: Shell): Promise<void> {
+  const look = lookOf(call.words);
+  if (look === 'harmless') return;
+  const script = look ? undefined : await openScript(reading, call, depth + 1);
+  if (script) return readScript(reading, script);
+  const command = addCommand(reading, call, isKnown(call.words.join()) ? joinWords(call.words) : written);
+  try {
+    if (look) command.kind = 'check';
+    else if (!readProgram(reading, command))
+      command.reason = `${quoteForUser(command.text)} is not a command that we read`;
+  } catch (error) {
+    command.reason = reasonOf(error);
+  }
+}
+
+const callOf = ({ env, cwd, origin }: Shell): Call => ({ words: [], env, cwd, origin });
 
 /** The one condition that the repository answers: whether a file exists. */
 async function branchOf(reading: Reading, node: If, shell: Shell): Promise<readonly Statement[] | undefined> {
