@@ -6,7 +6,7 @@ import { driftOf, PYTHON, UV_PROJECT, workflowOf } from './support.ts';
 const PROFILE = readFileSync(new URL('../../profiles/langbot/contracts.toml', import.meta.url), 'utf8');
 
 test('each of the six suites mirrors a job and turns telemetry off', () => {
-  const { suites } = parseConfig(Buffer.from(PROFILE), 'profile');
+  const { suites, check } = parseConfig(Buffer.from(PROFILE), 'profile');
   expect(Object.keys(suites)).toEqual([
     'postgres',
     'local_agent',
@@ -15,8 +15,9 @@ test('each of the six suites mirrors a job and turns telemetry off', () => {
     'plugin_identity',
     'seekdb',
   ]);
+  const env = { TELEMETRY_ENABLED: 'false', SPACE__DISABLE_TELEMETRY: 'true' };
+  expect(check.env).toEqual(env);
   for (const suite of Object.values(suites)) {
-    const env = { TELEMETRY_ENABLED: 'false', SPACE__DISABLE_TELEMETRY: 'true' };
     expect(suite).toMatchObject({ policy: 'project', job: expect.any(String), env });
   }
 });

@@ -39,8 +39,13 @@ export async function init(invocation: Invocation): Promise<number> {
     return 0;
   }
 
-  const cacheFolder = userFolders(currentHost()).cache;
-  const snapshot = await takeSnapshot(directory, { cacheFolder, signal, ref: flags.ref });
+  const host = currentHost();
+  const snapshot = await takeSnapshot(directory, {
+    host,
+    cacheFolder: userFolders(host).cache,
+    signal,
+    ref: flags.ref,
+  });
   const { toml, suites, unread } = await importWorkflows(filesOf(snapshot)).finally(snapshot.dispose);
   const file = path.join(directory, CONFIG_FILE);
   if (toml) await writeFile(file, toml, { flag: 'wx' });
