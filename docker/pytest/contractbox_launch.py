@@ -37,8 +37,9 @@ def import_pytest() -> None:
     # Whatever fails here fails again, with its message, in the run.
     with contextlib.suppress(Exception):
         importlib.import_module("pytest")
-        for name in importlib.import_module("_pytest.config").default_plugins:
-            importlib.import_module(f"_pytest.{name}")
+        config = importlib.import_module("_pytest.config")
+        for name in config.default_plugins:
+            importlib.import_module(f"_pytest.{name}" if name in config.builtin_plugins else name)
     # These objects last to the end, so no collection needs to visit them.
     gc.freeze()
     gc.enable()
@@ -50,7 +51,7 @@ def depends_on_checkout() -> bool:
     if any(str(file).startswith(WORKSPACE) for file in files):
         return True
     folders = [path for path in sys.path if f"{path}/".startswith(WORKSPACE) and os.path.isdir(path)]
-    names = {name.removesuffix(".py") for path in folders for name in os.listdir(path)}
+    names = {name.partition(".")[0] for path in folders for name in os.listdir(path)}
     return not names.isdisjoint({*sys.modules, "sitecustomize", "usercustomize"})
 
 

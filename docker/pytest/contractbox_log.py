@@ -1,17 +1,16 @@
-"""The events file, and how a cause and its place are written in it."""
+"""The file of events, and how a cause and its place are written in it."""
 
 from __future__ import annotations
 
 import json
 import os
 import re
-from collections.abc import Generator
 from pathlib import Path
 from typing import Any
 
 import pytest
+from contractbox_compat import root_of
 
-Wrapper = Generator[None, Any, None]
 MAX_REASON = 400
 # Bound now, because a test may patch json.dumps.
 encode = json.JSONEncoder(separators=(",", ":")).encode
@@ -20,9 +19,9 @@ encode = json.JSONEncoder(separators=(",", ":")).encode
 class EventLog:
     """Unbuffered appends: a line survives os._exit, and those of xdist's workers do not interleave."""
 
-    def __init__(self, config: pytest.Config, path: str) -> None:
+    def __init__(self, path: str) -> None:
         self.file = open(path, "ab", buffering=0)  # noqa: SIM115
-        config.add_cleanup(self.file.close)
+        self.close = self.file.close
 
     def write(self, kind: str, **fields: object) -> None:
         self.file.write(encode({"type": kind, **fields}).encode() + b"\n")
@@ -34,7 +33,7 @@ def explain(config: pytest.Config, report: Any) -> dict[str, object]:
     crash = getattr(cause, "reprcrash", None)
     if isinstance(cause, (tuple, list)):
         path, line, text = cause
-        text = text.removeprefix("Skipped: ")
+        text = re.sub("^Skipped: ", "", text)
     elif crash is not None:
         path, line, text = crash.path, crash.lineno, crash.message
     else:
@@ -45,7 +44,7 @@ def explain(config: pytest.Config, report: Any) -> dict[str, object]:
     elif raised and crash is None:
         text = raised[0]
     reason = str(getattr(report, "wasxfail", None) or text).strip().partition("\n")[0][:MAX_REASON]
-    file = relative(config, config.rootpath / path)
+    file = relative(config, root_of(config) / path)
     if not path or not line or file.startswith("..") or "site-packages" in file:
         return {"reason": reason}
     return {"reason": reason, "file": file, "line": line}
@@ -61,4 +60,4 @@ def absolute(config: pytest.Config, path: str) -> Path:
 
 
 def relative(config: pytest.Config, path: Path) -> str:
-    return os.path.relpath(path, config.rootpath)
+    return os.path.relpath(path, root_of(config))

@@ -9,11 +9,8 @@ from typing import Any
 
 import pytest
 from _pytest.skipping import xfailed_key
-from contractbox_log import MAX_REASON, EventLog, Wrapper, explain, locate
-from contractbox_selection import CASE_ID
-
-IN_CALL = pytest.StashKey[bool]()
-RETURNED = pytest.StashKey[object]()
+from contractbox_compat import Wrapper, stash_of
+from contractbox_log import MAX_REASON, EventLog, explain, locate
 
 
 class Results:
@@ -24,11 +21,16 @@ class Results:
         self.log = log
 
     @pytest.hookimpl(hookwrapper=True, tryfirst=True)
+    def pytest_runtest_protocol(self, item: pytest.Item) -> Wrapper:
+        self.log.write("begin", id=name_of(item))
+        yield
+
+    @pytest.hookimpl(hookwrapper=True, tryfirst=True)
     def pytest_runtest_call(self, item: pytest.Item) -> Wrapper:
         watch_unittest_method(item)
-        item.stash[IN_CALL] = True
+        item.contractbox_in_call = True
         yield
-        item.stash[IN_CALL] = False
+        item.contractbox_in_call = False
 
     @pytest.hookimpl(hookwrapper=True, tryfirst=True)
     def pytest_runtest_makereport(self, item: pytest.Item, call: pytest.CallInfo[None]) -> Wrapper:
@@ -37,16 +39,16 @@ class Results:
         if result.excinfo is not None:
             return
         report = result.get_result()
-        report.contractbox_id = item.stash.get(CASE_ID, item.nodeid)
-        phase = "subtest" if item.stash.get(IN_CALL, False) else call.when
+        report.contractbox_id = name_of(item)
+        phase = "subtest" if getattr(item, "contractbox_in_call", False) else call.when
         raised = raised or call.excinfo
-        xfail = item.stash.get(xfailed_key, None)
+        xfail = stash_of(item).get(xfailed_key, None)
         if raised and report.passed:
             reason = f"a hook reported a pass after {raised.exconly()}"[:MAX_REASON]
             self.record(report, phase, "failed", {**locate(item), "reason": reason})
         elif phase == "call" and not raised and xfail:
             self.record(report, phase, "xpassed", {**locate(item), "reason": str(xfail.reason)[:MAX_REASON]})
-        elif phase == "call" and report.passed and never_started(item.stash.get(RETURNED, None)):
+        elif phase == "call" and report.passed and never_started(getattr(item, "contractbox_returned", None)):
             reason = "its body never ran: nothing awaited or iterated it"
             self.record(report, phase, "failed", {**locate(item), "reason": reason})
         elif outcome_of(report) != "passed":
@@ -67,6 +69,10 @@ class Results:
         self.log.write("report", id=name, phase=phase, outcome=outcome, **details)
 
 
+def name_of(item: pytest.Item) -> str:
+    return getattr(item, "contractbox_id", item.nodeid)
+
+
 def watch_unittest_method(item: Any) -> None:
     """unittest passes a coroutine or generator method that it only called. Keep what it returned, to look at it."""
     case: Any = getattr(item, "_testcase", None)
@@ -80,8 +86,8 @@ def watch_unittest_method(item: Any) -> None:
 
     def watch(method: Callable[[], object]) -> object:
         def keep_result() -> object:
-            item.stash[RETURNED] = method()
-            return item.stash[RETURNED]
+            item.contractbox_returned = method()
+            return item.contractbox_returned
 
         return call_method(case, keep_result if is_stock or not inspect.iscoroutinefunction(method) else method)
 

@@ -1,4 +1,4 @@
-"""Which cases belong to the suite."""
+"""Which cases a run must execute."""
 
 from __future__ import annotations
 
@@ -8,44 +8,68 @@ import re
 import shlex
 from collections import Counter
 from collections.abc import Callable
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
 import pytest
 from _pytest.mark.expression import Expression
+from contractbox_compat import path_of
 from contractbox_log import absolute
-from contractbox_source import Source
 
 MAX_UNCERTAIN_MARKS = 10
-CASE_ID = pytest.StashKey[str]()
 
 
 class Selection:
-    """Which cases belong to the suite, and their names."""
+    marker: Marker
 
-    def __init__(self, config: pytest.Config, settings: dict[str, Any]) -> None:
+    def requires(self, item: pytest.Item) -> bool:
+        """Whether it is a fault to deselect this case."""
+        return False
+
+    def describe(self) -> dict[str, object]:
+        """What else may have narrowed the run."""
+        return {}
+
+
+class CommandSelection(Selection):
+    """A command selects what it likes. Its marker only tells which skipped modules concern it."""
+
+    def __init__(self, config: pytest.Config) -> None:
         self.config = config
-        self.by_project: bool = settings["byProject"]
-        self.marker = Marker(settings["marker"])
+
+    @cached_property
+    def marker(self) -> Marker:
+        return Marker(self.config.option.markexpr)
+
+
+class SuiteSelection(Selection):
+    """Every case that has the suite's marker, under the suite's paths."""
+
+    def __init__(self, config: pytest.Config, suite: dict[str, Any]) -> None:
+        self.config = config
+        self.by_project: bool = suite["byProject"]
         self.given_marker: str = config.option.markexpr
-        self.names: Counter[str] = Counter()
-        self.extra_paths = find_extra_paths(config, settings["paths"])
+        self.has_own_marker = suite["marker"] is not None
+        self.marker = Marker(suite["marker"] if self.has_own_marker else self.given_marker)
+        self.extra_paths = find_extra_paths(config, suite["paths"])
         self.bounds: set[Path] = set()
-        if settings["filtered"] and self.extra_paths:
+        if suite["filtered"] and self.extra_paths:
             # pytest would run the union of the suite's paths and the user's, which filters nothing.
             config.args = self.extra_paths
-            self.bounds = {absolute(config, path.partition("::")[0]) for path in settings["paths"]}
-        config.addinivalue_line("markers", "contract(*names): the obligations that this case proves")
-        for name in sorted(self.marker.names):
+            self.bounds = {absolute(config, path.partition("::")[0]) for path in suite["paths"]}
+        for name in sorted(self.marker.names if self.has_own_marker else []):
             config.addinivalue_line("markers", f"{name}: selects the cases of a required suite")
+
+    def requires(self, item: pytest.Item) -> bool:
+        return self.marker.matches(item)
+
+    def describe(self) -> dict[str, object]:
+        return {"paths": self.extra_paths, "addopts": environment_addopts(), "hasOwnMarker": self.has_own_marker}
 
     def pytest_sessionstart(self) -> None:
         if self.by_project and self.config.option.markexpr != self.given_marker:
             self.marker = Marker(self.config.option.markexpr)
-
-    @pytest.hookimpl(tryfirst=True)
-    def pytest_itemcollected(self, item: pytest.Item) -> None:
-        self.name(item)
 
     @pytest.hookimpl(trylast=True)
     def pytest_collection_modifyitems(self, items: list[pytest.Item]) -> None:
@@ -54,24 +78,11 @@ class Selection:
         kept: list[pytest.Item] = []
         dropped: list[pytest.Item] = []
         for item in items:
-            outside = self.bounds and self.bounds.isdisjoint((item.path, *item.path.parents))
+            outside = self.bounds and self.bounds.isdisjoint((path_of(item), *path_of(item).parents))
             (dropped if outside or (displaced and not self.marker.matches(item)) else kept).append(item)
         if dropped:
             self.config.hook.pytest_deselected(items=dropped)
             items[:] = kept
-
-    @pytest.hookimpl(tryfirst=True)
-    def pytest_collection_finish(self, session: pytest.Session) -> None:
-        for item in session.items:
-            self.name(item)
-
-    def name(self, item: pytest.Item) -> str:
-        """A node id can repeat, and xdist's loadgroup changes it. This name is unique and stays."""
-        if CASE_ID not in item.stash:
-            self.names[item.nodeid] += 1
-            count = self.names[item.nodeid]
-            item.stash[CASE_ID] = item.nodeid if count == 1 else f"{item.nodeid} #{count}"
-        return item.stash[CASE_ID]
 
 
 class Marker:
@@ -84,7 +95,7 @@ class Marker:
         try:
             self.expression: Any = Expression.compile(text) if text else None
         except Exception as error:  # Its class depends on pytest's version.
-            raise pytest.UsageError(f"the suite's marker {text!r} is not a marker expression: {error}") from None
+            raise pytest.UsageError(f"the marker {text!r} is not a marker expression: {error}") from None
 
     def matches(self, item: pytest.Item) -> bool:
         def has(name: str, /, **wanted: object) -> bool:
@@ -92,15 +103,17 @@ class Marker:
 
         return self.holds(has)
 
-    def may_match(self, module: Path, root: Path) -> bool:
-        """Whether some case of a module that was never imported could match. In doubt, it could."""
+    def may_match(self, module: Path, root: Path, given: frozenset[str]) -> bool:
+        """Whether some case of a module that was never imported could match, with these marks. In doubt, it could."""
+        from contractbox_source import Source
+
         if module.suffix != ".py":
-            return self.holds_for(set())
+            return self.holds_for(set(given))
         source = Source.read(module, root)
         if source is None:
             return True
-        certain = set() if "=" in self.text else source.find_module_marks()
-        uncertain = (source.find_marks(source.tree, set()) & self.names) - certain
+        certain = set() if "=" in self.text else source.find_module_marks() | given
+        uncertain = ((source.find_marks(source.tree, set()) | given) & self.names) - certain
         if len(uncertain) > MAX_UNCERTAIN_MARKS:
             return True
         choices = (chosen for size in range(len(uncertain) + 1) for chosen in itertools.combinations(uncertain, size))

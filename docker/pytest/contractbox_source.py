@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import ast
 import re
-from functools import cache
+from functools import lru_cache
 from pathlib import Path
 
 
@@ -24,7 +24,7 @@ class Source:
         ]
 
     @staticmethod
-    @cache
+    @lru_cache(maxsize=None)
     def read(path: Path, root: Path) -> Source | None:
         try:
             return Source(path, root, ast.parse(path.read_bytes()))
@@ -98,7 +98,7 @@ class Source:
         )
 
 
-@cache
+@lru_cache(maxsize=None)
 def may_define_marks(path: Path) -> bool:
     """Most imports are of application code, which is not worth parsing."""
     return path.is_file() and re.search(rb"pytest|marks|markers", path.read_bytes()) is not None

@@ -1,5 +1,5 @@
 import type { EventOf } from './events.ts';
-import type { Outcome } from './types.ts';
+import type { Case, Outcome } from './types.ts';
 
 export type Report = EventOf<'report'>;
 
@@ -7,38 +7,63 @@ export type Report = EventOf<'report'>;
 export interface CaseRecord {
   id: string;
   contracts: string[];
+  begun: boolean;
   called: boolean;
   tornDown: boolean;
-  /** The report that spoils it. No later report clears this. */
-  fault: Report | undefined;
+  /** No later report clears this. */
+  failure: Report | undefined;
   retried: boolean;
-  /** It skipped, and `allow_skips` excuses that. */
-  excused: boolean;
+  /** Its skips and xfails, which a suite may allow. */
+  excusable: Report[];
 }
 
 export function openRecord({ id, contracts }: EventOf<'case'>): CaseRecord {
-  return { id, contracts, called: false, tornDown: false, fault: undefined, retried: false, excused: false };
+  return {
+    id,
+    contracts,
+    begun: false,
+    called: false,
+    tornDown: false,
+    failure: undefined,
+    retried: false,
+    excusable: [],
+  };
 }
 
-export function applyReport(record: CaseRecord, report: Report, isExcused: boolean): void {
+export function applyReport(record: CaseRecord, report: Report): void {
   record.tornDown = report.phase === 'teardown';
-  if (isExcused) {
-    record.excused = true;
-  } else if (report.outcome !== 'passed') {
-    if (!record.fault || (report.outcome === 'failed' && record.fault.outcome !== 'failed')) record.fault = report;
+  if (report.outcome !== 'passed') {
+    if (report.outcome === 'failed') record.failure ??= report;
+    else record.excusable.push(report);
     record.retried = false;
   } else if (report.phase === 'call') {
     record.called = true;
     // A call also passes after its own failed subtest, in the same attempt.
-    record.retried = record.fault?.outcome === 'failed' && record.fault.phase !== 'subtest';
+    record.retried = record.failure !== undefined && record.failure.phase !== 'subtest';
   }
 }
 
-export function outcomeOf({ fault, retried, excused, called, tornDown }: CaseRecord): Outcome {
+/** `excused`: it did not pass, but it ended, and all that kept it from passing is allowed. */
+export function settleCase(
+  record: CaseRecord,
+  isAllowed: (report: Report) => boolean = () => false,
+): { settled: Case; excused: boolean } {
+  const { id, contracts, failure, excusable, tornDown } = record;
+  const fault = failure ?? excusable.find((report) => !isAllowed(report));
+  const cause = fault ?? (tornDown ? excusable[0] : undefined);
+  if (cause) {
+    const { phase, reason, file, line } = cause;
+    return {
+      settled: { id, outcome: outcomeOf(record, cause), contracts, phase, reason, file, line },
+      excused: !fault,
+    };
+  }
+  const settled: Case = { id, outcome: tornDown && record.called ? 'passed' : 'not-run', contracts };
+  if (!tornDown && (record.begun || record.called)) settled.running = true;
+  return { settled, excused: false };
+}
+
+function outcomeOf({ retried }: CaseRecord, { outcome, phase }: Report): Outcome {
   if (retried) return 'retried';
-  if (fault?.outcome === 'failed') return fault.phase === 'setup' || fault.phase === 'teardown' ? 'error' : 'failed';
-  if (fault) return fault.outcome;
-  if (!tornDown) return 'not-run';
-  if (excused) return 'skipped';
-  return called ? 'passed' : 'not-run';
+  return outcome === 'failed' && (phase === 'setup' || phase === 'teardown') ? 'error' : outcome;
 }

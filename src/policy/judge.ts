@@ -1,58 +1,114 @@
-import { outcomeOf } from './case-record.ts';
-import type { TestEvent } from './events.ts';
+import { settleCase } from './case-record.ts';
 import { checkObligations } from './obligations.ts';
+import { capProblems } from './problem-list.ts';
 import { describe } from './problems.ts';
-import { type Tally, tallyEvents } from './tally.ts';
-import type { Case, Judgement, Rules, RunMode } from './types.ts';
+import { isAllowed, withLinesToPaste } from './skips.ts';
+import type { Tally } from './tally.ts';
+import type { Case, Judgement, Problem, Rules, RunMode, Wording } from './types.ts';
 
-/** pytest's statuses for an internal error and a usage error, which no case explains. */
-const OWN_ERRORS = new Set([3, 4]);
+export interface Evidence {
+  sessions: readonly Tally[];
+  /** `partway`: more steps were to come, so nothing is missed yet. `interrupted`: and the last one was cut short. */
+  extent: 'whole' | 'partway' | 'interrupted';
+  /** For a problem that belongs to no session. */
+  wording: Wording;
+}
 
-/** A green needs positive proof of every selected case. The exit status can only take it away. */
-export function judge(rules: Rules, events: Iterable<TestEvent>, exitCode: number, mode: RunMode): Judgement {
-  const tally = tallyEvents(rules, events, mode);
-  const { problems } = tally;
-  const status = exitCode || tally.status;
-  if (tally.collected && status && OWN_ERRORS.has(status)) problems.add(describe.status(status));
-  // Where a known problem kept everything from running, a list of the cases would only hide it.
-  const stoppedEarly = !problems.isEmpty && [...tally.records.values()].every((record) => !record.tornDown);
-  checkCompletion(tally, exitCode);
-  const { cases, excused } = settleCases(tally, mode.collectOnly || stoppedEarly);
-  const { obligations, problems: unmet } = checkObligations(rules, cases, excused, mode);
+interface Findings {
+  cases: Case[];
+  excused: Set<string>;
+  excusedModules: Set<string>;
+  problems: Problem[];
+}
 
-  if (tally.collected) {
-    if (cases.length === 0) problems.add(describe.nothingSelected(rules, mode.filtered));
-    else if (excused.size === cases.length) problems.add(describe.nothingPassed());
-    for (const problem of unmet) problems.add(problem);
+/** A green needs positive proof of every selected case. An exit status can only take it away. */
+export function judge(rules: Rules, { sessions, extent, wording }: Evidence, mode: RunMode): Judgement {
+  const found: Findings = { cases: [], excused: new Set(), excusedModules: new Set(), problems: [] };
+  const { cases, excused, problems } = found;
+  const uniqueId = numberRepeats();
+  const runsCases = (session: Tally) => mode.collectOnly || !session.dry;
+  for (const session of sessions) {
+    const before = problems.length;
+    if (runsCases(session)) checkSelection(rules, session, mode, found);
+    for (const problem of session.problems) problems.push(problem);
+    // Where a known problem kept everything from running, a list of the cases would only hide it.
+    const stoppedEarly =
+      (problems.length > before || session.error !== undefined) &&
+      [...session.records.values()].every((record) => !record.tornDown);
+    if (extent !== 'interrupted') problems.push(...checkEnd(session));
+    if (runsCases(session)) checkCases(rules, session, mode.collectOnly || stoppedEarly, uniqueId, found);
+    if (session.status && problems.length === before && extent !== 'interrupted')
+      problems.push(describe.status(session));
   }
-  if (status && problems.isEmpty) problems.add(describe.status(status));
 
+  const { obligations, problems: unmet } = checkObligations(rules, cases, excused, mode, wording);
+  if (extent === 'whole' && sessions.every((session) => session.collected || session.dry)) {
+    const listing = sessions.find((session) => !runsCases(session) && (session.collected || !session.start?.byCommand));
+    if (listing?.dry && cases.length === 0) problems.push(describe.filter(listing.dry, listing.wording));
+    else problems.push(...unmet);
+    if (cases.length > 0 && excused.size === cases.length) problems.push(describe.nothingPassed());
+  }
   return {
-    verdict: problems.isEmpty ? bestVerdict(mode) : 'failed',
+    verdict: problems.length === 0 ? bestVerdict(mode) : 'failed',
     cases,
     obligations,
-    allowedSkips: [...tally.excusedModules, ...excused],
-    problems: problems.toArray(),
+    allowedSkips: [...found.excusedModules, ...excused],
+    problems: capProblems(withLinesToPaste(rules, problems)),
   };
 }
 
-function checkCompletion({ started, collected, status, problems }: Tally, exitCode: number): void {
-  if (!started) problems.add(describe.neverStarted(exitCode));
-  else if (!collected) problems.add(describe.unfinished('collection', exitCode));
-  else if (status === undefined) problems.add(describe.unfinished('session', exitCode));
+function checkSelection(rules: Rules, session: Tally, mode: RunMode, { problems, excusedModules }: Findings): void {
+  const { wording } = session;
+  if (!mode.filtered) {
+    for (const argument of session.filters) problems.push(describe.filter(argument, wording));
+    for (const event of session.deselected) problems.push(describe.deselected(event, wording));
+  }
+  for (const module of session.modules) {
+    if (isAllowed(rules, module)) excusedModules.add(module.id);
+    else problems.push(describe.collector(module));
+  }
+  if (session.collected && session.records.size === 0) problems.push(describe.nothingSelected(rules, session, mode));
 }
 
-function settleCases({ records, problems }: Tally, expectsNoResults: boolean): { cases: Case[]; excused: Set<string> } {
-  const cases: Case[] = [];
-  const excused = new Set<string>();
-  for (const record of records.values()) {
-    const outcome = outcomeOf(record);
-    cases.push({ id: record.id, outcome, contracts: record.contracts });
-    if (outcome === 'passed' || (outcome === 'not-run' && expectsNoResults)) continue;
-    if (outcome === 'skipped' && !record.fault) excused.add(record.id);
-    else problems.add(describe.case(record, outcome));
+function checkEnd(session: Tally): Problem[] {
+  if (!session.start) return [describe.neverStarted(session)];
+  if (!session.collected && !session.dry) return [describe.unfinished('collection', session)];
+  if (!session.finished) return [describe.unfinished('session', session)];
+  return session.error === undefined ? [] : [describe.status(session)];
+}
+
+function checkCases(
+  rules: Rules,
+  session: Tally,
+  expectsNoResults: boolean,
+  uniqueId: (id: string) => string,
+  found: Findings,
+): void {
+  for (const record of session.records.values()) {
+    const { settled, excused } = settleCase(record, (report) => isAllowed(rules, report));
+    settled.id = uniqueId(record.id);
+    found.cases.push(settled);
+    if (settled.outcome === 'passed' || (settled.outcome === 'not-run' && expectsNoResults && !settled.running))
+      continue;
+    if (excused) found.excused.add(settled.id);
+    // A pattern is matched against the id that the session gave.
+    else found.problems.push({ ...describe.case(settled), subject: record.id });
   }
-  return { cases, excused };
+}
+
+/** Several sessions may run the same case, as tox does on each Python. */
+export function numberRepeats(): (id: string) => string {
+  const counts = new Map<string, number>();
+  return (id) => {
+    let unique = id;
+    while (counts.has(unique)) {
+      const count = (counts.get(id) as number) + 1;
+      counts.set(id, count);
+      unique = `${id} #${count}`;
+    }
+    counts.set(unique, 1);
+    return unique;
+  };
 }
 
 function bestVerdict(mode: RunMode): Judgement['verdict'] {

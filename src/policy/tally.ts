@@ -1,88 +1,96 @@
-import { listFilters } from '../runners/pytest/filters.ts';
 import { applyReport, type CaseRecord, openRecord } from './case-record.ts';
 import type { EventOf, TestEvent } from './events.ts';
-import { ProblemList } from './problem-list.ts';
 import { describe } from './problems.ts';
-import { allowsSkip } from './skips.ts';
-import type { Rules, RunMode } from './types.ts';
+import type { Problem, Wording } from './types.ts';
 
+/** The facts of one session, before any rule is applied. */
 export interface Tally {
-  started: boolean;
-  collected: boolean;
-  /** pytest's own exit status, if its session finished. */
+  wording: Wording;
+  start: EventOf<'start'> | undefined;
+  collected: EventOf<'collected'> | undefined;
+  finished: boolean;
+  /** The process's exit status if that is known and not 0, or else the one that the session recorded. */
   status: number | undefined;
+  error: string | undefined;
+  /** The argument that asked for no case to be run. */
+  dry: string | undefined;
+  filters: Set<string>;
   records: Map<string, CaseRecord>;
-  excusedModules: string[];
-  problems: ProblemList;
+  deselected: EventOf<'deselected'>[];
+  modules: EventOf<'collector'>[];
+  /** What is wrong under any rules. */
+  problems: Problem[];
 }
 
-/** Folds the events into one record per case, and notes the problems that a single event shows. */
-export function tallyEvents(rules: Rules, events: Iterable<TestEvent>, mode: RunMode): Tally {
+export function tallyEvents(events: Iterable<TestEvent>, wording: Wording, exitCode?: number): Tally {
   const tally: Tally = {
-    started: false,
-    collected: false,
-    status: undefined,
+    wording,
+    start: undefined,
+    collected: undefined,
+    finished: false,
+    status: exitCode,
+    error: undefined,
+    dry: undefined,
+    filters: new Set(),
     records: new Map(),
-    excusedModules: [],
-    problems: new ProblemList(),
+    deselected: [],
+    modules: [],
+    problems: [],
   };
-  for (const event of events) applyEvent(tally, event, rules, mode);
+  for (const event of events) applyEvent(tally, event);
   return tally;
 }
 
-function applyEvent(tally: Tally, event: TestEvent, rules: Rules, mode: RunMode): void {
+function applyEvent(tally: Tally, event: TestEvent): void {
   const { records, problems } = tally;
   switch (event.type) {
     case 'start':
-      if (tally.started) problems.add(describe.damaged('it holds two sessions'));
-      tally.started = true;
+      if (tally.start) problems.push(describe.damaged('it holds two sessions'));
+      tally.start = event;
+      break;
+    case 'filter':
+      tally.filters.add(event.argument);
+      break;
+    case 'dry':
+      tally.dry ??= event.argument;
       break;
     case 'case':
-      if (records.has(event.id) || tally.collected) problems.add(describe.damaged(`${event.id} is listed again`));
+      if (records.has(event.id) || tally.collected) problems.push(describe.damaged(`${event.id} is listed again`));
       else records.set(event.id, openRecord(event));
       break;
     case 'deselected':
-      if (!mode.filtered) problems.add(describe.deselected(event));
+      tally.deselected.push(event);
       break;
     case 'collector':
-      if (isExcused(rules, event)) tally.excusedModules.push(event.id);
-      else problems.add(describe.collector(event));
+      tally.modules.push(event);
       break;
     case 'collected':
-      tally.collected = true;
-      if (event.count !== records.size) problems.add(describe.damaged(`${records.size} of ${event.count} cases`));
-      if (event.optimized) problems.add(describe.optimized());
-      for (const filter of forbiddenFilters(event, mode)) problems.add(describe.filter(filter));
+      tally.collected = event;
+      if (event.count !== records.size) problems.push(describe.damaged(`${records.size} of ${event.count} cases`));
       break;
-    case 'report': {
+    case 'begin': {
       const record = records.get(event.id);
-      if (record) applyReport(record, event, isExcused(rules, event));
-      else problems.add(describe.stray(event));
+      if (record) record.begun = true;
       break;
     }
-    case 'crash':
-      problems.add(describe.crash(event.reason));
+    case 'report': {
+      const record = records.get(event.id);
+      if (record) applyReport(record, event);
+      else problems.push(describe.stray(event));
       break;
-    case 'finish':
-      tally.status ||= event.status;
+    }
+    case 'error':
+      tally.error ??= event.reason;
+      break;
+    case 'problem':
+      problems.push(event.problem);
       break;
     case 'unreadable':
-      problems.add(describe.damaged(`cannot read ${JSON.stringify(event.text)}`));
+      problems.push(describe.damaged(`cannot read ${JSON.stringify(event.text)}`));
       break;
-    case 'blank':
+    case 'finish':
+      tally.finished = true;
+      tally.status ||= event.status;
       break;
   }
-}
-
-function isExcused(rules: Rules, event: EventOf<'report' | 'collector'>): boolean {
-  return event.outcome === 'skipped' && allowsSkip(rules.allow_skips, event);
-}
-
-function forbiddenFilters(event: EventOf<'collected'>, mode: RunMode): Set<string> {
-  if (mode.filtered) return new Set();
-  // The suite's marker replaces a -m, and pytest knows better than we do which words are paths.
-  const fromVariable = listFilters(event.addopts).flatMap(({ option }) => (option && option !== '-m' ? option : []));
-  const filters = new Set([...event.filters, ...fromVariable]);
-  if (mode.collectOnly) filters.delete('--collect-only');
-  return filters;
 }

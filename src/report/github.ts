@@ -1,7 +1,9 @@
 import path from 'node:path';
 import type { Problem } from '../policy/types.ts';
 import type { Receipt, SuiteResult } from './receipt.ts';
-import { describeCases, describeObligations, formatSeconds } from './summary.ts';
+import { formatSeconds } from './summary.ts';
+import { describeCases, describeMerges, describeObligations } from './counts.ts';
+import { groupProblems } from './failures.ts';
 
 // GitHub shows no more error annotations for one step.
 const MAX_ANNOTATIONS = 10;
@@ -26,7 +28,8 @@ export function formatAnnotations(receipt: Receipt, subfolder: string): string {
 }
 
 /** Markdown for `$GITHUB_STEP_SUMMARY`. */
-export function formatStepSummary({ project, verdict, suites }: Receipt): string {
+export function formatStepSummary(receipt: Receipt): string {
+  const { project, verdict, suites } = receipt;
   const row = (suite: SuiteResult) => [
     suite.label,
     suite.verdict,
@@ -35,13 +38,14 @@ export function formatStepSummary({ project, verdict, suites }: Receipt): string
     formatSeconds(suite.seconds),
   ];
   const notes = (suite: SuiteResult) => [
-    ...suite.problems.slice(0, MAX_PROBLEMS).map(({ message }) => message),
+    ...groupProblems(suite).slice(0, MAX_PROBLEMS).map(({ message }) => message),
     ...suite.drift.slice(0, MAX_PROBLEMS),
   ];
   return [
     `### ${plain(project.name)}: ${verdict}\n`,
     '| Suite | Verdict | Cases | Obligations | Time |\n|---|---|---|---|---|',
     ...suites.map((suite) => `| ${row(suite).map(plain).join(' | ')} |`),
+    ...describeMerges(receipt).map((merge) => `\n${plain(merge)}`),
     ...suites.flatMap((suite) =>
       notes(suite).map((note) => `\n**${plain(suite.label)}**\n\n<pre>${plain(note)}</pre>`),
     ),

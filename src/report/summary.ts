@@ -1,6 +1,9 @@
 import { stripVTControlCharacters, styleText } from 'node:util';
 import prettyMs from 'pretty-ms';
 import type { Problem } from '../policy/types.ts';
+import { describeCases, describeMerges, describeObligations } from './counts.ts';
+import { groupProblems } from './failures.ts';
+import { formatStep } from './steps.ts';
 import type { Receipt, SuiteResult, Verdict } from './receipt.ts';
 
 const MAX_SHOWN = 10;
@@ -18,10 +21,6 @@ const SYMBOLS: Record<Verdict, [symbol: string, colour: 'green' | 'red' | 'yello
 /** The verdict as a person reads it: what went wrong first, and the result on the last line. */
 export function formatSummary(receipt: Receipt, useColour: boolean): string {
   const { suites } = receipt;
-  const paint = (verdict: Verdict, text: string) => {
-    const [symbol, colour] = SYMBOLS[verdict];
-    return useColour ? styleText(colour, `${symbol} ${text}`, { validateStream: false }) : `${symbol} ${text}`;
-  };
   const rows = suites.map((suite) => [
     suite.label,
     suite.verdict,
@@ -34,13 +33,23 @@ export function formatSummary(receipt: Receipt, useColour: boolean): string {
   return [
     '',
     ...suites.flatMap((suite) => describeSuite(suite, shown)).map(printable),
-    ...alignColumns(rows).map((row, index) => paint((suites[index] as SuiteResult).verdict, row)),
+    ...alignColumns(rows).flatMap((row, index) => {
+      const suite = suites[index] as SuiteResult;
+      return [paint(suite.verdict, row, useColour), ...describeSteps(suite)];
+    }),
     ...(suites.length === 1 && suites[0]?.phases.length ? [`  Time: ${describePhases(suites[0] as SuiteResult)}`] : []),
+    ...describeMerges(receipt).map((merge) => printable(`  ${merge}`)),
     ...[...differences].map((difference) => printable(`  Unlike CI: ${difference}`)),
     `  Artifacts: ${receipt.artifacts}`,
-    paint(receipt.verdict, printable(describeResult(receipt))),
+    paint(receipt.verdict, printable(describeResult(receipt)), useColour),
     '',
   ].join('\n');
+}
+
+/** The text after its verdict's symbol. */
+export function paint(verdict: Verdict, text: string, useColour: boolean): string {
+  const [symbol, colour] = SYMBOLS[verdict];
+  return useColour ? styleText(colour, `${symbol} ${text}`, { validateStream: false }) : `${symbol} ${text}`;
 }
 
 /** What happened, where, and what to do next. */
@@ -55,22 +64,6 @@ export function formatProblem({ message, fix }: Pick<Problem, 'message' | 'fix'>
 
 export function formatSeconds(seconds: number): string {
   return prettyMs(seconds * 1000);
-}
-
-export function describeCases({ cases, allowedSkips, verdict }: SuiteResult): string {
-  const count = (number: number) => `${number} ${number === 1 ? 'case' : 'cases'}`;
-  if (verdict === 'collected') return count(cases.length);
-  const passed = cases.filter(({ outcome }) => outcome === 'passed').length;
-  const skips = allowedSkips.length > 0 ? `, ${allowedSkips.length} allowed to skip` : '';
-  return cases.length === 0 ? 'no cases' : `${passed} of ${count(cases.length)} passed${skips}`;
-}
-
-export function describeObligations({ obligations, verdict }: SuiteResult): string {
-  if (obligations.length === 0) return '';
-  const met = obligations.filter((obligation) => obligation.met).length;
-  return verdict === 'collected'
-    ? `${obligations.length} obligations`
-    : `${met} of ${obligations.length} obligations met`;
 }
 
 export function alignColumns(rows: string[][]): string[] {
@@ -90,10 +83,14 @@ export function printable(text: string): string {
 
 /** A failure that several suites share, such as a missing engine, is told once. */
 function describeSuite(suite: SuiteResult, shown: Set<string>): string[] {
-  const fresh = suite.problems.filter(({ message }) => suite.verdict !== 'error' || !shown.has(message));
+  const fresh = groupProblems(suite).filter(({ message }) => suite.verdict !== 'error' || !shown.has(message));
   for (const { message } of fresh) shown.add(message);
+  const listed = fresh.slice(0, MAX_SHOWN);
+  // Advice that several problems share follows the last of them.
+  const fixOf = ({ fix }: Problem, index: number) =>
+    listed.findLastIndex((other) => other.fix === fix) === index ? fix : undefined;
   const lines = [
-    ...fresh.slice(0, MAX_SHOWN).map((problem) => formatProblem(problem, suite.label)),
+    ...listed.map((problem, index) => formatProblem({ ...problem, fix: fixOf(problem, index) }, suite.label)),
     ...(fresh.length > MAX_SHOWN ? [`  … and ${fresh.length - MAX_SHOWN} more in the receipt`] : []),
     ...(suite.exitCode !== 0 ? [`  To run ${suite.label} again: ${suite.reproduce}`] : []),
     ...(suite.artifactsLeftOut > 0
@@ -107,6 +104,11 @@ function describeSuite(suite: SuiteResult, shown: Set<string>): string[] {
       ),
   ];
   return lines.length > 0 ? [...lines, ''] : [];
+}
+
+/** A suite that is one run of pytest has said it all in its row. */
+function describeSteps({ steps }: SuiteResult): string[] {
+  return steps.some(({ name }) => name !== 'pytest') ? steps.map((step) => printable(`    ${formatStep(step)}`)) : [];
 }
 
 function describePhases({ phases }: SuiteResult): string {

@@ -1,10 +1,10 @@
 import { fileURLToPath } from 'node:url';
 import { afterAll, beforeAll, describe, expect, test } from 'vitest';
 import { startEnvironment } from '../../src/index.ts';
-import { parseEvent } from '../../src/policy/events.ts';
 import { judge } from '../../src/policy/judge.ts';
 import type { Rules } from '../../src/policy/types.ts';
 import { pytestInvocation } from '../../src/runners/pytest/invocation.ts';
+import { DEFAULT_RUNNER, tallyRecords } from '../../src/runners/runners.ts';
 import { modes } from './policy/modes.ts';
 import { outcomes } from './policy/outcomes.ts';
 import type { Scenario } from './policy/scenario.ts';
@@ -52,14 +52,15 @@ async function runScenario({ files, paths = [], args = [], ...scenario }: Scenar
     paths,
     args,
     mode,
-    eventsFile: '<folder>/events',
+    records: '<folder>/records',
     junitFile: '<folder>/junit.xml',
   });
   // A scenario names the plugins that it needs: the two that retry cannot be loaded together.
   const env = { PYTEST_DISABLE_PLUGIN_AUTOLOAD: '1', ...scenario.env, ...invocation.env };
   const input = JSON.stringify({ files, args: invocation.args, env });
-  const result = await environment.exec(['python', 'run_scenario.py', '/opt/contract/pytest'], { input });
+  const result = await environment.exec(['python', 'run_scenario.py'], { input });
   if (result.exitCode !== 0) throw new Error(result.output);
   const run: { exitCode: number; output: string; events: string } = JSON.parse(result.output);
-  return { ...run, judgement: judge(rules, run.events.split('\n').map(parseEvent), run.exitCode, mode) };
+  const tallies = tallyRecords(new Map([['pytest-1', Buffer.from(run.events)]]), run.exitCode);
+  return { ...run, judgement: judge(rules, { sessions: tallies, extent: 'whole', wording: DEFAULT_RUNNER.wording }, mode) };
 }

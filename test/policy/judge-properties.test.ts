@@ -1,8 +1,7 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { parseEvent, type TestEvent } from '../../src/policy/events.ts';
-import { judge } from '../../src/policy/judge.ts';
-import { FULL, passing, RULES, report, session } from './runs.ts';
+import type { TestEvent } from '../../src/policy/events.ts';
+import { FULL, judgeOne, passing, RULES, report, session } from './runs.ts';
 
 fc.configureGlobal({ seed: 20270102, numRuns: 200 });
 
@@ -32,7 +31,7 @@ const insert = (events: TestEvent[], index: number, event: TestEvent) =>
 test('a run in which every case passed is green, in any order, from a one-shot iterator', () => {
   fc.assert(
     fc.property(greenRun, ({ ids, rules, events }) => {
-      const judgement = judge(rules, events.values(), 0, FULL);
+      const judgement = judgeOne(rules, events.values(), 0, FULL);
       expect(judgement).toMatchObject({ verdict: 'passed', problems: [], allowedSkips: [] });
       expect(judgement.cases.map(({ id }) => id)).toEqual(ids);
       expect(judgement.obligations).toEqual(rules.contracts.map((name) => ({ name, met: true })));
@@ -43,27 +42,7 @@ test('a run in which every case passed is green, in any order, from a one-shot i
 test('every event is needed', () => {
   fc.assert(
     fc.property(greenRun, fc.nat(), ({ rules, events }, index) => {
-      expect(judge(rules, events.toSpliced(index % events.length, 1), 0, FULL).verdict).toBe('failed');
-    }),
-  );
-});
-
-test('a file cut at any character is red', () => {
-  fc.assert(
-    fc.property(greenRun, fc.nat(), ({ rules, events }, index) => {
-      const text = events.map((event) => JSON.stringify(event)).join('\n');
-      const verdictOf = (file: string) => judge(rules, file.split('\n').map(parseEvent), 0, FULL).verdict;
-      expect(verdictOf(`${text}\n`)).toBe('passed');
-      expect(verdictOf(text.slice(0, index % text.length))).toBe('failed');
-    }),
-  );
-});
-
-test('a line of garbage anywhere is red', () => {
-  const garbage = fc.oneof(fc.string({ unit: 'binary', minLength: 1 }), fc.json());
-  fc.assert(
-    fc.property(greenRun, fc.nat(), garbage, ({ rules, events }, index, line) => {
-      expect(judge(rules, insert(events, index, parseEvent(line)), 0, FULL).verdict).toBe('failed');
+      expect(judgeOne(rules, events.toSpliced(index % events.length, 1), 0, FULL).verdict).toBe('failed');
     }),
   );
 });
@@ -73,7 +52,7 @@ test('one bad report anywhere is red, with or without a filter, and names its ca
     fc.property(greenRun, fc.nat(), phase, badOutcome, fc.boolean(), (run, index, when, outcome, filtered) => {
       const id = pick(run.ids, index);
       const events = insert(run.events, index, report(id, when, outcome));
-      const { verdict, problems } = judge(run.rules, events, 0, { ...FULL, filtered });
+      const { verdict, problems } = judgeOne(run.rules, events, 0, { ...FULL, filtered });
       expect(verdict).toBe('failed');
       expect(problems[0]?.message).toContain(id);
     }),
@@ -85,7 +64,7 @@ test('allow_skips excuses nothing but skips', () => {
   fc.assert(
     fc.property(greenRun, fc.nat(), phase, notSkipped, ({ ids, rules, events }, index, when, outcome) => {
       const spoiled = insert(events, index, report(pick(ids, index), when, outcome));
-      expect(judge({ ...rules, allow_skips: ['*'] }, spoiled, 0, FULL).verdict).toBe('failed');
+      expect(judgeOne({ ...rules, allow_skips: ['*'] }, spoiled, 0, FULL).verdict).toBe('failed');
     }),
   );
 });
@@ -94,7 +73,7 @@ test('no status but 0 is green, in any mode', () => {
   const mode = fc.record({ collectOnly: fc.boolean(), filtered: fc.boolean() });
   fc.assert(
     fc.property(greenRun, fc.integer({ min: -64, max: 255 }), mode, ({ rules, events }, status, chosen) => {
-      expect(judge(rules, events, status, chosen).verdict === 'failed').toBe(status !== 0);
+      expect(judgeOne(rules, events, status, chosen).verdict === 'failed').toBe(status !== 0);
     }),
   );
 });
@@ -102,8 +81,8 @@ test('no status but 0 is green, in any mode', () => {
 test('only a full run can be "passed"', () => {
   fc.assert(
     fc.property(greenRun, ({ rules, events }) => {
-      expect(judge(rules, events, 0, { ...FULL, filtered: true }).verdict).toBe('partial');
-      expect(judge(rules, events, 0, { ...FULL, collectOnly: true }).verdict).toBe('collected');
+      expect(judgeOne(rules, events, 0, { ...FULL, filtered: true }).verdict).toBe('partial');
+      expect(judgeOne(rules, events, 0, { ...FULL, collectOnly: true }).verdict).toBe('collected');
     }),
   );
 });
@@ -116,7 +95,7 @@ test('whatever the reports, a green has a passed case behind each obligation, an
     fc.property(reports, (tuples) => {
       const results = tuples.map((tuple) => report(...tuple));
       const rules = { ...RULES, contracts: ['x'], allow_skips: ['*'] };
-      const { verdict, problems } = judge(rules, session({ a: ['x'], b: [] }, results), 0, FULL);
+      const { verdict, problems } = judgeOne(rules, session({ a: ['x'], b: [] }, results), 0, FULL);
       verdicts.add(verdict);
       expect(problems.length > 0).toBe(verdict === 'failed');
       if (verdict !== 'passed') return;

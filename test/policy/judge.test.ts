@@ -1,10 +1,9 @@
 import { expect, test } from 'vitest';
 import type { TestEvent } from '../../src/policy/events.ts';
-import { judge } from '../../src/policy/judge.ts';
 import { MAX_PROBLEMS_PER_CODE } from '../../src/policy/problem-list.ts';
-import { FULL, passing, RULES, report, session, skipping } from './runs.ts';
+import { FULL, judgeOne, passing, RULES, report, session, skipping } from './runs.ts';
 
-const codesOf = (...args: Parameters<typeof judge>) => judge(...args).problems.map(({ code }) => code);
+const codesOf = (...args: Parameters<typeof judgeOne>) => judgeOne(...args).problems.map(({ code }) => code);
 const ID = 'tests/test_a.py::test_a';
 
 test.each([
@@ -19,7 +18,7 @@ test.each([
   ['not-run', [report(ID, 'teardown', 'passed')]],
   ['not-run', [...passing(ID), report(ID, 'call', 'passed')]],
 ])('reports that make a case %s (%#)', (outcome, results) => {
-  expect(judge({ ...RULES, contracts: ['x'] }, session({ [ID]: ['x'] }, results), 0, FULL)).toMatchObject({
+  expect(judgeOne({ ...RULES, contracts: ['x'] }, session({ [ID]: ['x'] }, results), 0, FULL)).toMatchObject({
     verdict: 'failed',
     cases: [{ outcome }],
     obligations: [{ name: 'x', met: false }],
@@ -29,7 +28,7 @@ test.each([
 
 test('a problem names the case, the cause and the place', () => {
   const skip = { ...report(ID, 'setup', 'skipped', 'no server'), file: 'conftest.py', line: 7 };
-  expect(judge(RULES, session({ [ID]: [] }, [skip]), 0, FULL).problems).toMatchObject([
+  expect(judgeOne(RULES, session({ [ID]: [] }, [skip]), 0, FULL).problems).toMatchObject([
     { code: 'skipped', message: `${ID} was skipped: no server`, file: 'conftest.py', line: 7 },
   ]);
 });
@@ -37,7 +36,7 @@ test('a problem names the case, the cause and the place', () => {
 test('an allowed skip is counted, and leaves its obligation to the cases that passed', () => {
   const rules = { ...RULES, contracts: ['x'], allow_skips: ['no GPU'] };
   const results = [...passing('a'), ...skipping('b', 'no GPU')];
-  expect(judge(rules, session({ a: ['x'], b: ['x'] }, results), 0, FULL)).toMatchObject({
+  expect(judgeOne(rules, session({ a: ['x'], b: ['x'] }, results), 0, FULL)).toMatchObject({
     verdict: 'passed',
     allowedSkips: ['b'],
     obligations: [{ name: 'x', met: true }],
@@ -58,23 +57,15 @@ test('allow_skips does not excuse a collection error, whose cause is not buried 
 test('a filtered run may miss obligations and deselect, but must select something', () => {
   const rules = { ...RULES, contracts: ['x'] };
   const mode = { ...FULL, filtered: true };
-  const events = session({ a: [] }, [{ type: 'deselected', id: 'b' }, ...passing('a')], { filters: ['-k'] });
-  expect(judge(rules, events, 0, mode)).toMatchObject({ verdict: 'partial', obligations: [{ met: false }] });
+  const events = session({ a: [] }, [{ type: 'filter', argument: '-k' }, { type: 'deselected', id: 'b' }, ...passing('a')]);
+  expect(judgeOne(rules, events, 0, mode)).toMatchObject({ verdict: 'partial', obligations: [{ met: false }] });
   expect(codesOf(rules, events, 0, FULL)).toEqual(['filtered', 'deselected', 'missing-obligation']);
   expect(codesOf(rules, session({}), 5, mode)).toEqual(['nothing-selected']);
 });
 
-test.each([
-  [['-q', '-m', 'slow'], []],
-  [['-o', 'python_functions=test_a'], ['filtered']],
-  [['--ignore-glob=*_db.py'], ['filtered']],
-])('PYTEST_ADDOPTS of %j', (addopts, codes) => {
-  expect(codesOf(RULES, session({ a: [] }, undefined, { addopts }), 0, FULL)).toEqual(codes);
-});
-
-test("pytest's own status counts even when a hook hid it", () => {
+test("the session's own status counts even when a hook hid it", () => {
   const events = session({ a: [] }).with(-1, { type: 'finish', status: 2 });
-  expect(judge(RULES, events, 0, FULL).problems).toMatchObject([{ message: expect.stringContaining('interrupted') }]);
+  expect(judgeOne(RULES, events, 0, FULL).problems).toMatchObject([{ message: expect.stringContaining('interrupted') }]);
 });
 
 test('no events, or those of two sessions, are red', () => {
@@ -84,8 +75,8 @@ test('no events, or those of two sessions, are red', () => {
 
 test("only a project's own policy takes its obligations from the cases", () => {
   const events = session({ a: ['x', 'y'] });
-  expect(judge(RULES, events, 0, FULL).obligations).toEqual([]);
-  expect(judge({ ...RULES, policy: 'project' }, events, 0, FULL).obligations.map(({ name }) => name)).toEqual([
+  expect(judgeOne(RULES, events, 0, FULL).obligations).toEqual([]);
+  expect(judgeOne({ ...RULES, policy: 'project' }, events, 0, FULL).obligations.map(({ name }) => name)).toEqual([
     'x',
     'y',
   ]);
@@ -95,7 +86,7 @@ test('50,000 skips give a short list that still shows the one failure', () => {
   const ids = Array.from({ length: 50_000 }, (_, index) => `test_a.py::test[${index}]`);
   const results: TestEvent[] = [...ids.flatMap((id) => skipping(id, 'no server')), report(ID, 'call', 'failed')];
   const cases = Object.fromEntries([...ids, ID].map((id) => [id, []]));
-  const judgement = judge(RULES, session(cases, results), 1, FULL);
+  const judgement = judgeOne(RULES, session(cases, results), 1, FULL);
   expect(judgement.cases).toHaveLength(50_001);
   expect(judgement.problems.slice(MAX_PROBLEMS_PER_CODE)).toMatchObject([
     { code: 'failed' },

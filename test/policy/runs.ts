@@ -1,8 +1,22 @@
 import type { EventOf, TestEvent } from '../../src/policy/events.ts';
-import type { Rules, RunMode } from '../../src/policy/types.ts';
+import { judge } from '../../src/policy/judge.ts';
+import { tallyEvents } from '../../src/policy/tally.ts';
+import type { Judgement, Rules, RunMode, Wording } from '../../src/policy/types.ts';
 
 export const RULES: Rules = { name: 'db', policy: 'builtin', contracts: [], allow_skips: [] };
 export const FULL: RunMode = { collectOnly: false, filtered: false };
+
+/** Of no real framework, since the judge must need none. */
+export const WORDING: Wording = {
+  tool: 'tester',
+  statusNames: { 2: 'interrupted' },
+  fixes: { deselected: 'Select it.', filtered: 'Drop it.', missingObligation: (name) => `Prove ${name}.` },
+};
+
+/** The judgement of a suite that is one session. */
+export function judgeOne(rules: Rules, events: Iterable<TestEvent>, exitCode: number, mode: RunMode): Judgement {
+  return judge(rules, { sessions: [tallyEvents(events, WORDING, exitCode)], extent: 'whole', wording: WORDING }, mode);
+}
 
 type Report = EventOf<'report'>;
 
@@ -22,13 +36,12 @@ export function skipping(id: string, reason: string): Report[] {
 export function session(
   cases: Record<string, string[]>,
   results: TestEvent[] = Object.keys(cases).flatMap(passing),
-  collected: Partial<EventOf<'collected'>> = {},
 ): TestEvent[] {
   const listed = Object.entries(cases).map(([id, contracts]): TestEvent => ({ type: 'case', id, contracts }));
   return [
     { type: 'start' },
     ...listed,
-    { type: 'collected', count: listed.length, filters: [], addopts: [], optimized: false, ...collected },
+    { type: 'collected', count: listed.length },
     ...results,
     { type: 'finish', status: 0 },
   ];

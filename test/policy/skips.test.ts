@@ -1,5 +1,9 @@
 import { expect, test } from 'vitest';
-import { allowsSkip } from '../../src/policy/skips.ts';
+import { isAllowed } from '../../src/policy/skips.ts';
+import { RULES } from './runs.ts';
+
+const allowsSkip = (patterns: string[], skipped: { id: string; reason?: string }) =>
+  isAllowed({ ...RULES, allow_skips: patterns }, { ...skipped, outcome: 'skipped' });
 
 const skip = { id: 'tests/test_a.py::test_b[pg-1]', reason: 'needs a GPU (CUDA 12+)' };
 

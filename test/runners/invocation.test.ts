@@ -3,16 +3,19 @@ import { type InvocationRequest, pytestInvocation } from '../../src/runners/pyte
 import { FULL, RULES } from '../policy/runs.ts';
 
 const commandOf = (request: Partial<InvocationRequest>) =>
-  pytestInvocation({ rules: RULES, paths: [], args: [], mode: FULL, eventsFile: '/e', junitFile: '/j', ...request })
-    .args.slice(2)
+  pytestInvocation({ rules: RULES, paths: [], args: [], mode: FULL, records: '/e', junitFile: '/j', ...request })
+    .args
     .join('|');
 
 test.each([
   [undefined, '-m|db'],
   ['db and not slow', '-m|db and not slow'],
-  [false as const, '-m|'],
 ])('the marker %s', (marker, selection) => {
   expect(commandOf({ rules: { ...RULES, marker } })).toBe(`${selection}|--junitxml=/j`);
+});
+
+test("without a marker, the project's own -m is left alone", () => {
+  expect(commandOf({ rules: { ...RULES, marker: false } })).toBe('--junitxml=/j');
 });
 
 test('an open-ended option cannot swallow a path, and our JUnit file wins', () => {

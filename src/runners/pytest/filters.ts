@@ -5,21 +5,33 @@ export function findFilter(args: readonly string[]): string | undefined {
   return listFilters(args)[0]?.argument;
 }
 
-/** Each such argument as it was written, with the option that it holds, if any: `-xk` holds `-k`. */
-export function listFilters(args: readonly string[]): { argument: string; option?: string }[] {
-  const filters: ReturnType<typeof listFilters> = [];
+/** A path, or an option as it was written with the option that it holds (`-xk` holds `-k`) and its value. */
+export interface Argument {
+  argument: string;
+  option?: string;
+  value?: string | undefined;
+  /** The value is part of `argument`. */
+  isAttached?: boolean;
+}
+
+export function listFilters(args: readonly string[]): Argument[] {
+  return splitArguments(args).filter(({ option, value }) => option === undefined || narrows(option, value ?? ''));
+}
+
+export function splitArguments(args: readonly string[]): Argument[] {
+  const split: Argument[] = [];
   for (let index = 0; index < args.length; index++) {
     const argument = args[index] as string;
     if (argument === '--') continue;
     if (!/^-./s.test(argument)) {
-      filters.push({ argument });
+      split.push({ argument });
       continue;
     }
     const { option, attached } = argument.startsWith('--') ? splitLong(argument) : splitShort(argument);
     const value = attached ?? (takesValue(option, args[index + 1]) ? args[++index] : undefined);
-    if (narrows(option, value ?? '')) filters.push({ argument, option });
+    split.push({ argument, option, value, isAttached: attached !== undefined });
   }
-  return filters;
+  return split;
 }
 
 interface Split {

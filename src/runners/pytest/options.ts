@@ -1,13 +1,35 @@
 const words = (text: string): ReadonlySet<string> => new Set(text.trim().split(/\s+/));
 
-/** Options that narrow the selection, change what is collected, or run nothing. */
+/** Options that pick among the collected cases, by the name under which pytest stores them. */
+export const CASE_FILTERS = new Map([
+  ['keyword', ['-k']],
+  ['deselect', ['--deselect']],
+  ['lf', ['--lf', '--last-failed']],
+  ['stepwise', ['--stepwise', '--sw']],
+]);
+
+/** Options with which pytest runs no case, in the same form. */
+export const DRY_RUNS = new Map([
+  ['collectonly', ['--collect-only', '--collectonly', '--co']],
+  ['setuponly', ['--setup-only', '--setuponly']],
+  ['setupplan', ['--setup-plan', '--setupplan']],
+  ['showfixtures', ['--fixtures', '--funcargs']],
+  ['show_fixtures_per_test', ['--fixtures-per-test']],
+  ['markers', ['--markers']],
+  ['cacheshow', ['--cache-show']],
+  ['help', ['--help', '-h']],
+  ['version', ['--version', '-V']],
+]);
+
+/** A pytest suite cannot pass with one of these, wherever it is given. */
+export const NEVER_GREEN: readonly string[] = [...CASE_FILTERS.values(), ...DRY_RUNS.values()].flat();
+
+/** Those, and the options that a project may set for itself but a user may not add to a run. */
 export const FILTERS = words(`
-  -k -m --deselect --ignore --ignore-glob --required-suite
-  --lf --last-failed --lfnf --last-failed-no-failures
-  --sw --stepwise --sw-skip --stepwise-skip --sw-reset --stepwise-reset
+  ${NEVER_GREEN.join(' ')}
+  -m --ignore --ignore-glob --required-suite --lfnf --last-failed-no-failures
+  --sw-skip --stepwise-skip --sw-reset --stepwise-reset -f --looponfail
   -c --config-file --rootdir --confcutdir --noconftest --pyargs
-  --co --collect-only --collectonly --setup-only --setuponly --setup-plan --setupplan
-  --fixtures --funcargs --fixtures-per-test --markers --cache-show -h --help -V --version -f --looponfail
   --testmon --picked --splits --shard-id --test-group --benchmark-only --benchmark-skip
 `);
 

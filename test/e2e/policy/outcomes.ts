@@ -200,6 +200,27 @@ export const outcomes: Scenarios = {
     rules: { allow_skips: ['*::test_gpu[cuda]', 'needs a TPU'] },
     judgement: { allowedSkips: ['test_tpu.py', 'test_gpu.py::test_gpu[cuda]'] },
   },
+  'allowed xfails of every kind, which excuse no skip': {
+    files: EXCUSES,
+    rules: { allow_xfails: ['*'] },
+    codes: ['skipped'],
+    outcomes: EXCUSED.outcomes,
+    judgement: {
+      allowedSkips: ['test_xfail', 'test_xfail_unrun', 'test_xfail_call', 'test_xpass', 'Old::test_expected'].map(
+        (name) => `test_excuses.py::${name}`,
+      ),
+    },
+  },
+  'an allowed xfail that passes against a strict mark, which pytest itself fails': {
+    files: {
+      ...TWO_CASES,
+      'test_x.py': marked`
+        @pytest.mark.xfail(strict=True)
+        def test_x(): pass`,
+    },
+    rules: { allow_xfails: ['*'] },
+    codes: ['exit-status'],
+  },
   'an allowed skip meets no obligation': {
     files: { ...TWO_CASES, ...GPU },
     rules: { allow_skips: ['needs a *'], contracts: ['render'] },

@@ -10,6 +10,19 @@ const MIXED = {
 
 const SKIPPING = py`pytest.importorskip("no_such_driver")`;
 
+const QUICK_AND_SLOW = {
+  'test_e.py': py`
+    def test_quick(): pass
+    @pytest.mark.slow
+    def test_slow(): assert False`,
+  'test_slow.py': `${SKIPPING}pytestmark = pytest.mark.slow`,
+};
+
+/** A conftest whose hook marks the cases for which the condition holds. */
+const marking = (condition: string, mark = 'db') => `def pytest_collection_modifyitems(items):
+    for item in items:
+        if ${condition}: item.add_marker("${mark}")`;
+
 const withAddopts = (addopts: string, codes: string[]): Scenario => ({
   files: { ...TWO_CASES, 'pytest.ini': ini(`addopts = ${addopts}`) },
   exitCode: 0,
@@ -58,12 +71,30 @@ export const selection: Scenarios = {
       'test_skipped.py': SKIPPING,
       'test_ignored.py': '',
       'conftest.py': 'collect_ignore = ["test_ignored.py"]',
-      'pytest.ini': ini('addopts = -m slow'),
     },
     rules: { marker: false },
     paths: ['unit'],
     outcomes: { test_u: 'passed' },
   },
+  'no marker leaves out what -m in addopts does, as a plain pytest would': {
+    files: { ...QUICK_AND_SLOW, 'pytest.ini': ini('addopts = -m "not slow"') },
+    rules: { marker: false },
+    outcomes: { test_quick: 'passed' },
+  },
+  'no marker, and -m in PYTEST_ADDOPTS': {
+    files: QUICK_AND_SLOW,
+    rules: { marker: false },
+    env: { PYTEST_ADDOPTS: '-m "not slow"' },
+    exitCode: 0,
+    codes: ['filtered'],
+  },
+  'no marker, and a conftest that sets one': {
+    files: { ...QUICK_AND_SLOW, 'conftest.py': 'def pytest_configure(config): config.option.markexpr = "not slow"' },
+    rules: { marker: false },
+    exitCode: 0,
+    codes: ['deselected', 'module-skipped'],
+  },
+  '--help in addopts': withAddopts('--help', ['filtered', 'unfinished']),
   'a valid selection, only collected': {
     files: MIXED,
     rules: { contracts: ['order'] },
@@ -177,5 +208,43 @@ export const selection: Scenarios = {
     exitCode: 0,
     codes: ['module-skipped'],
     blames: ['db/test_b.py'],
+  },
+  'skipped modules below a folder that a hook marks': {
+    files: {
+      'tests/db/test_a.py': 'def test_a(): pass',
+      'tests/db/pg/test_b.py': SKIPPING,
+      'tests/db/my/conftest.py': SKIPPING,
+      'tests/db/my/test_c.py': 'def test_c(): pass',
+      'tests/unit/test_d.py': SKIPPING,
+      'conftest.py': marking('item.nodeid.startswith("tests/db/")'),
+    },
+    exitCode: 0,
+    codes: ['module-skipped'],
+    blames: ['tests/db/my/conftest.py', 'tests/db/pg/test_b.py'],
+  },
+  'a hook that marks by fixture, and marks no case that was collected, under xdist': {
+    files: {
+      ...TWO_CASES,
+      'test_pg.py': `${SKIPPING}class TestPg:\n    def test_b(self, database): pass`,
+      'test_web.py': `${SKIPPING}def test_c(browser): pass`,
+      'conftest.py': marking('"database" in item.fixturenames'),
+    },
+    args: ['-p', 'xdist.plugin', '-n1'],
+    exitCode: 0,
+    codes: ['module-skipped'],
+    blames: ['test_pg.py'],
+  },
+  'a skipped module that a hook puts outside the suite': {
+    files: { ...TWO_CASES, 'slow/test_s.py': SKIPPING, 'conftest.py': marking('"slow/" in item.nodeid', 'slow') },
+    rules: { marker: 'not slow' },
+  },
+  'a hook that needs the skipped module to decide': {
+    files: {
+      'test_a.py': 'KIND = "db"\ndef test_a(): pass',
+      'pg/test_b.py': SKIPPING,
+      'conftest.py': marking('item.module.KIND == "db"'),
+    },
+    exitCode: 0,
+    codes: ['module-skipped'],
   },
 };

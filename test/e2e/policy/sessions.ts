@@ -1,3 +1,4 @@
+import { expect } from 'vitest';
 import { marked, py, type Scenarios, TWO_CASES } from './scenario.ts';
 
 const XDIST = ['-p', 'xdist.plugin', '-n2'];
@@ -76,11 +77,28 @@ export const sessions: Scenarios = {
     exitCode: 0,
     codes: ['not-run'],
   },
-  'the plugin turned off': {
+  'the plugin cannot be turned off': {
     files: TWO_CASES,
     args: ['-p', 'no:contractbox_plugin'],
-    exitCode: 0,
+    exitCode: 4,
     codes: ['no-events'],
+  },
+  'a mistyped option': {
+    files: TWO_CASES,
+    args: ['--verbsoe'],
+    codes: ['no-events'],
+    judgement: { problems: [{ message: 'pytest stopped: unrecognized arguments: --verbsoe' }] },
+  },
+  'a conftest that cannot be imported': {
+    files: { ...TWO_CASES, 'conftest.py': 'import no_such_driver' },
+    codes: ['no-events'],
+    judgement: { problems: [{ message: expect.stringMatching(/No module named 'no_such_driver'.*conftest.py/) }] },
+  },
+  'a path that is not there': {
+    files: TWO_CASES,
+    paths: ['tets'],
+    codes: ['unfinished'],
+    judgement: { problems: [{ message: 'pytest stopped: file or directory not found: tets' }] },
   },
   'two cases with one id, of which one runs': {
     files: {
@@ -97,12 +115,10 @@ export const sessions: Scenarios = {
   'nested runs of pytest, and patched modules, leave the record alone': {
     files: {
       'test_nested.py': marked`
-        import contractbox_plugin, os
         @pytest.mark.parametrize("way", ["inprocess", "subprocess"])
-        def test_nested(pytester, monkeypatch, way):
-            monkeypatch.setenv("PYTHONPATH", os.path.dirname(contractbox_plugin.__file__))
+        def test_nested(pytester, way):
             pytester.makepyfile(test_inner="def test_inner(): assert False")
-            getattr(pytester, "runpytest_" + way)("-p", "contractbox_plugin").assert_outcomes(failed=1)
+            getattr(pytester, "runpytest_" + way)().assert_outcomes(failed=1)
         def test_patched(monkeypatch):
             monkeypatch.setattr("json.dumps", None)
             monkeypatch.chdir("/")`,
