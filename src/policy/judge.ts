@@ -35,7 +35,7 @@ export function judge(rules: Rules, { sessions, extent, wording }: Evidence, mod
     const stoppedEarly =
       (problems.length > before || session.error !== undefined) &&
       [...session.records.values()].every((record) => !record.tornDown);
-    if (extent !== 'interrupted') problems.push(...checkEnd(session));
+    if (extent !== 'interrupted') problems.push(...checkEnd(session, runsCases(session)));
     if (runsCases(session)) checkCases(rules, session, mode.collectOnly || stoppedEarly, uniqueId, found);
     if (session.status && problems.length === before && extent !== 'interrupted')
       problems.push(describe.status(session));
@@ -70,9 +70,9 @@ function checkSelection(rules: Rules, session: Tally, mode: RunMode, { problems,
   if (session.collected && session.records.size === 0) problems.push(describe.nothingSelected(rules, session, mode));
 }
 
-function checkEnd(session: Tally): Problem[] {
+function checkEnd(session: Tally, mustCollect: boolean): Problem[] {
   if (!session.start) return [describe.neverStarted(session)];
-  if (!session.collected && !session.dry) return [describe.unfinished('collection', session)];
+  if (!session.collected && mustCollect) return [describe.unfinished('collection', session)];
   if (!session.finished) return [describe.unfinished('session', session)];
   return session.error === undefined ? [] : [describe.status(session)];
 }

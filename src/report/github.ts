@@ -1,9 +1,9 @@
 import path from 'node:path';
 import type { Problem } from '../policy/types.ts';
-import type { Receipt, SuiteResult } from './receipt.ts';
-import { formatSeconds } from './summary.ts';
 import { describeCases, describeMerges, describeObligations } from './counts.ts';
 import { groupProblems } from './failures.ts';
+import type { Receipt, SuiteResult } from './receipt.ts';
+import { formatSeconds } from './summary.ts';
 
 // GitHub shows no more error annotations for one step.
 const MAX_ANNOTATIONS = 10;
@@ -38,7 +38,9 @@ export function formatStepSummary(receipt: Receipt): string {
     formatSeconds(suite.seconds),
   ];
   const notes = (suite: SuiteResult) => [
-    ...groupProblems(suite).slice(0, MAX_PROBLEMS).map(({ message }) => message),
+    ...groupProblems(suite)
+      .slice(0, MAX_PROBLEMS)
+      .map(({ message }) => message),
     ...suite.drift.slice(0, MAX_PROBLEMS),
   ];
   return [

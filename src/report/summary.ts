@@ -3,8 +3,8 @@ import prettyMs from 'pretty-ms';
 import type { Problem } from '../policy/types.ts';
 import { describeCases, describeMerges, describeObligations } from './counts.ts';
 import { groupProblems } from './failures.ts';
-import { formatStep } from './steps.ts';
 import type { Receipt, SuiteResult, Verdict } from './receipt.ts';
+import { formatStep } from './steps.ts';
 
 const MAX_SHOWN = 10;
 

@@ -62,5 +62,8 @@ async function runScenario({ files, paths = [], args = [], ...scenario }: Scenar
   if (result.exitCode !== 0) throw new Error(result.output);
   const run: { exitCode: number; output: string; events: string } = JSON.parse(result.output);
   const tallies = tallyRecords(new Map([['pytest-1', Buffer.from(run.events)]]), run.exitCode);
-  return { ...run, judgement: judge(rules, { sessions: tallies, extent: 'whole', wording: DEFAULT_RUNNER.wording }, mode) };
+  return {
+    ...run,
+    judgement: judge(rules, { sessions: tallies, extent: 'whole', wording: DEFAULT_RUNNER.wording }, mode),
+  };
 }

@@ -57,7 +57,11 @@ test('allow_skips does not excuse a collection error, whose cause is not buried 
 test('a filtered run may miss obligations and deselect, but must select something', () => {
   const rules = { ...RULES, contracts: ['x'] };
   const mode = { ...FULL, filtered: true };
-  const events = session({ a: [] }, [{ type: 'filter', argument: '-k' }, { type: 'deselected', id: 'b' }, ...passing('a')]);
+  const events = session({ a: [] }, [
+    { type: 'filter', argument: '-k' },
+    { type: 'deselected', id: 'b' },
+    ...passing('a'),
+  ]);
   expect(judgeOne(rules, events, 0, mode)).toMatchObject({ verdict: 'partial', obligations: [{ met: false }] });
   expect(codesOf(rules, events, 0, FULL)).toEqual(['filtered', 'deselected', 'missing-obligation']);
   expect(codesOf(rules, session({}), 5, mode)).toEqual(['nothing-selected']);
@@ -65,7 +69,9 @@ test('a filtered run may miss obligations and deselect, but must select somethin
 
 test("the session's own status counts even when a hook hid it", () => {
   const events = session({ a: [] }).with(-1, { type: 'finish', status: 2 });
-  expect(judgeOne(RULES, events, 0, FULL).problems).toMatchObject([{ message: expect.stringContaining('interrupted') }]);
+  expect(judgeOne(RULES, events, 0, FULL).problems).toMatchObject([
+    { message: expect.stringContaining('interrupted') },
+  ]);
 });
 
 test('no events, or those of two sessions, are red', () => {

@@ -3,9 +3,15 @@ import { type InvocationRequest, pytestInvocation } from '../../src/runners/pyte
 import { FULL, RULES } from '../policy/runs.ts';
 
 const commandOf = (request: Partial<InvocationRequest>) =>
-  pytestInvocation({ rules: RULES, paths: [], args: [], mode: FULL, records: '/e', junitFile: '/j', ...request })
-    .args
-    .join('|');
+  pytestInvocation({
+    rules: RULES,
+    paths: [],
+    args: [],
+    mode: FULL,
+    records: '/e',
+    junitFile: '/j',
+    ...request,
+  }).args.join('|');
 
 test.each([
   [undefined, '-m|db'],
