@@ -39,5 +39,5 @@ test('drift does not say "Same as CI" while a step of the job runs only there', 
     projectOf(treeOf([PIP, 'ruff check', 'pytest'], {}, { 'contracts.toml': UNIT + keys })).run('drift');
   const { exitCode, stdout } = await driftWith('');
   expect([exitCode, stdout.includes('ruff check'), stdout.includes('Same as CI')]).toEqual([1, true, false]);
-  expect(await driftWith('after = ["ruff check"]')).toMatchObject({ exitCode: 0, stdout: '✓ Same as CI: unit\n' });
+  expect(await driftWith('after = ["ruff check"]')).toMatchObject({ exitCode: 0, stdout: '✓ Same as CI: unit' });
 });
