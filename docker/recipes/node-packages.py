@@ -1,4 +1,4 @@
-"""Installs Node packages. Reads NPM_CONFIG_REGISTRY, the user's mirror.
+"""Installs Node packages. Reads npm_config_registry, the user's mirror.
 
 node-packages.py add PACKAGE       installs a package manager beside Node
 node-packages.py install MANAGER   installs exactly what the lock file in the current folder names
@@ -12,14 +12,14 @@ import tempfile
 from pathlib import Path
 from urllib.parse import unquote, urlsplit
 
-MIRROR = urlsplit(os.environ.pop("NPM_CONFIG_REGISTRY", "") or os.environ.get("npm_config_registry", ""))
+MIRROR = urlsplit(os.environ.get("npm_config_registry", ""))
 # The managers write the registry's URL into node_modules, so its login takes another way.
 MIRROR_URL = f"{MIRROR.scheme}://{MIRROR.netloc.rpartition('@')[2]}{MIRROR.path.rstrip('/')}/" if MIRROR.netloc else ""
 LOGIN = f"{unquote(MIRROR.username)}:{unquote(MIRROR.password or '')}" if MIRROR.username else ""
 
 
 def main(action: str, name: str) -> None:
-    for variable in ("npm_config_registry", "YARN_REGISTRY", "YARN_NPM_REGISTRY_SERVER"):
+    for variable in ("npm_config_registry", "pnpm_config_registry", "YARN_NPM_REGISTRY_SERVER", "COREPACK_NPM_REGISTRY"):
         os.environ.pop(variable, None)
     with tempfile.TemporaryDirectory() as scratch:
         write_settings(Path(scratch, "npmrc"))
@@ -68,13 +68,10 @@ def install_with_classic_yarn() -> None:
 
 
 def install_with_berry() -> None:
-    """It reads neither npm's settings nor the usual variables."""
+    """It reads none of npm's settings."""
     settings = {
         "YARN_ENABLE_TELEMETRY": "0",
-        "YARN_HTTP_PROXY": os.environ.get("HTTP_PROXY"),
-        "YARN_HTTPS_PROXY": os.environ.get("HTTPS_PROXY"),
         "YARN_NPM_REGISTRY_SERVER": MIRROR_URL.rstrip("/"),
-        "YARN_UNSAFE_HTTP_WHITELIST": MIRROR.scheme == "http" and MIRROR.hostname,
         "YARN_NPM_AUTH_IDENT": LOGIN,
         "YARN_NPM_ALWAYS_AUTH": LOGIN and "true",
     }

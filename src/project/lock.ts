@@ -15,7 +15,7 @@ const platformLock = table({
   /** What could not be resolved for this platform when the lock was written. A run resolves it afresh. */
   unlocked: z.array(z.string()).optional(),
   /** By what was asked for: each package's file, which names its version and build, and its SHA-256. */
-  conda: z.record(z.string(), z.record(packageFile, sha256)).default({}),
+  conda: z.record(z.string(), z.record(packageFile, sha256)).default({}).transform(withoutOldPgvector),
   go: z.record(z.string(), sha256).default({}),
   /** Without this table, images are not locked. `contract lock` always writes it. */
   images: z.record(z.string(), digest).optional(),
@@ -32,6 +32,17 @@ export type LockSection = 'conda' | 'go' | 'images';
 
 export function parseLock(bytes: Uint8Array, file: string): Lock {
   return validate(lockSchema, parseToml(bytes, file), file);
+}
+
+/** Earlier locks hold conda-forge's pgvector, which is older than 0.8 before PostgreSQL 18. Their server stays locked. */
+function withoutOldPgvector(conda: Record<string, Record<string, string>>): typeof conda {
+  return Object.fromEntries(
+    Object.entries(conda).map(([request, packages]) => {
+      if (!/^postgresql=1[0-7] pgvector\b/.test(request)) return [request, packages];
+      const others = Object.entries(packages).filter(([file]) => !file.includes('/pgvector-'));
+      return [request.replace(' pgvector', ''), Object.fromEntries(others)];
+    }),
+  );
 }
 
 export function formatLock(lock: Lock): string {

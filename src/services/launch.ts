@@ -9,45 +9,50 @@ import { EnvironmentError, UsageError } from '../errors.ts';
 import { hintFor } from '../host/hints.ts';
 import { Tail } from '../host/tail.ts';
 import { secondsOf } from '../host/units.ts';
-import type { ImageService, PostgresService } from '../project/tables/services.ts';
-import { POSTGRES_READY, POSTGRES_USER, THROWAWAY_POSTGRES_COMMAND } from './postgres.ts';
+import type { ImageService, ServiceConfig } from '../project/tables/services.ts';
+import { forwardPorts } from './addresses.ts';
+import { asProvisioned } from './image.ts';
+import { SERVER_TIMEOUT, type Server } from './servers/server.ts';
+import { serverOf } from './servers/servers.ts';
 
 export interface ServiceRequest {
   name: string;
-  service: PostgresService | ImageService;
+  service: ServiceConfig;
   image: Image;
   log: Writable;
 }
 
 export interface RunningService {
+  /** Its container's. */
+  id: string;
   /** Resolves, with the error to report, if the service ends. */
   death: Promise<Error>;
   requireAlive(): Promise<void>;
 }
 
-const POSTGRES_TIMEOUT = '60s';
-
 /** Resolves once the service is ready on the leader's localhost. */
 export async function launchService(
   engine: Engine,
   leader: Container,
-  { name, service, image, log }: ServiceRequest,
+  { name, service: asked, image, log }: ServiceRequest,
   signal: AbortSignal,
 ): Promise<RunningService> {
+  const service = asProvisioned(asked, image);
+  const readyLine = 'image' in service ? undefined : serverOf(service).readyLine;
   let announce = () => {};
   const announced = new Promise<void>((resolve) => (announce = resolve));
-  const tail = new Tail((line) => line.endsWith(POSTGRES_READY) && announce());
+  const tail = new Tail((line) => readyLine?.test(line) && announce());
   const failure = (what: string, fix?: string) =>
     new EnvironmentError('service', `the service "${name}" ${what}\n${tail.text() || '(its log is empty)'}`, {
       fix: hintFor(tail.text()) ?? fix,
     });
 
   const waitUntilReady = async (container: Container) => {
-    const timeout = 'postgres' in service ? POSTGRES_TIMEOUT : service.timeout;
+    const timeout = 'image' in service ? service.timeout : SERVER_TIMEOUT;
     const finished = new AbortController();
     const waiting = AbortSignal.any([signal, finished.signal]);
     const outcomes = [
-      'postgres' in service
+      !('image' in service)
         ? announced
         : probe(leader, container, service, image, waiting).catch(async (error) => {
             // A probe fails when its service is gone, and the log is then the better explanation.
@@ -61,8 +66,8 @@ export async function launchService(
     ];
     await Promise.race(outcomes).finally(() => finished.abort());
   };
-  const spec = 'postgres' in service ? { command: THROWAWAY_POSTGRES_COMMAND, env: {}, user: POSTGRES_USER } : service;
-  const container = await startService(engine, {
+  const spec = 'image' in service ? service : forOneRun(serverOf(service));
+  const starting = startService(engine, {
     command: spec.command,
     env: spec.env,
     user: 'user' in spec ? spec.user : undefined,
@@ -72,13 +77,21 @@ export async function launchService(
     log: tee(log, tail),
     waitUntilReady,
   });
+  const [container] = await Promise.all([starting, forwardPorts(leader, name, asked, signal)]);
   const death = container.ended.then(() => failure('ended while the suite needed it'));
   return {
+    id: container.handle.id,
     death,
     requireAlive: async () => {
       if (!(await isRunning(container))) throw await death;
     },
   };
+}
+
+/** It works on a copy: the engine would copy each file out of the image on first use, and wait for the disk each time. */
+function forOneRun({ user, dataFolder, command }: Server) {
+  const copy = '/tmp/data';
+  return { user, env: {}, command: ['sh', '-c', `cp -a "$0" ${copy} && exec "$@"`, dataFolder, ...command(copy)] };
 }
 
 /** The configuration can only compare the ports that it names. */

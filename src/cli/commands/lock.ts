@@ -22,6 +22,12 @@ export async function lock(invocation: Invocation): Promise<number> {
     writeAtomically(existsSync(file) ? requireInRepository(project.directory, file) : file, formatLock(next));
     return { file, platform, ...resolved };
   }).finally(progress.settle);
-  print(invocation, result, `Locked ${result.platform} in ${result.file}\n`);
+  print(invocation, result, `Locked ${result.platform} in ${result.file}\n${describeRest(result)}`);
   return 0;
+}
+
+function describeRest({ platform, unlocked }: { platform: string; unlocked?: string[] | undefined }): string {
+  if (!unlocked) return '';
+  const emulate = platform === 'linux/amd64' ? '' : ' If it finds no build either, it needs --platform linux/amd64.';
+  return `Not found for ${platform}, so not locked: ${unlocked.join(', ')}\nA run there looks again.${emulate}\n`;
 }

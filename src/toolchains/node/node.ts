@@ -19,7 +19,7 @@ export function nodeToolchain(plan: NodePlan): Toolchain {
 }
 
 function nodeSpecs(version: string): string[] {
-  return [version === 'latest' ? 'nodejs' : `nodejs=${version}`];
+  return [version === 'latest' ? 'nodejs>=25' : `nodejs=${version}`];
 }
 
 /** Adds Node and its npm, in place of any earlier Node. The version is "24", a more exact one, or "latest". */
