@@ -42,6 +42,7 @@ def test_parallel_query_with_much_shared_memory():
       const { suite, log } = await runIn(project.root, ['unit']);
       expect(suite.verdict, log).toBe('passed');
       expect(suite.versions?.['services.db.postgres']).toMatch(/^16\./);
+      expect(suite.versions?.['services.db.pgvector']).toBe('0.8.0');
       expect(readFileSync(path.join(suite.artifacts, 'service-db.log'), 'utf8')).toContain('ready to accept');
     }
   });
