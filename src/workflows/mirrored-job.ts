@@ -5,7 +5,7 @@ import { holds } from './steps/expressions.ts';
 import type { Reading, RunnerState } from './steps/state.ts';
 import { walkJob } from './steps/walk.ts';
 import type { Job } from './syntax/shapes.ts';
-import { listWorkflows, loadWorkflow, type Workflow } from './syntax/workflow.ts';
+import { eventsOf, listWorkflows, loadWorkflow, type Workflow } from './syntax/workflow.ts';
 import type { Sourced } from './unread.ts';
 
 /** What a suite takes from the job that it mirrors. It is plain data. */
@@ -62,14 +62,12 @@ function firstCombination(job: Job) {
 }
 
 async function startsOnPullRequest(files: ProjectFiles, workflow: Workflow): Promise<boolean> {
-  if (hasEvent(workflow, 'pull_request')) return true;
-  if (!hasEvent(workflow, 'workflow_call')) return false;
+  if (eventsOf(workflow).pull_request) return true;
+  if (!eventsOf(workflow).workflow_call) return false;
   for (const name of await listWorkflows(files)) {
     const caller = await loadWorkflow(files, name).catch((error) => void refusalOf(error));
     const calls = Object.values(caller?.jobs ?? {}).some((job) => Object(job).uses === `./${workflow.file}`);
-    if (caller && calls && hasEvent(caller, 'pull_request')) return true;
+    if (caller && calls && eventsOf(caller).pull_request) return true;
   }
   return false;
 }
-
-const hasEvent = ({ on }: Workflow, event: string) => [on].flat().includes(event) || Object.hasOwn(Object(on), event);

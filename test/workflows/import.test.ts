@@ -25,7 +25,7 @@ test('imports a Go build, an extra and a database, with nothing left unread', as
     services: { db: { postgres: '16', extensions: ['vector'], databases: ['shop', 'audit'], user: 'postgres' } },
     suites: {
       tool: { job: 'ci.yml#tool', policy: 'project', timeout: '12m', setup: [], env: { SHOPCTL: '${builds.shopctl}' } },
-      search: { extras: ['search'], args: ['--basetemp=${tmp}/search'], artifacts: ['${tmp}/search/**/*.log'] },
+      search: { extras: ['search'], args: ['--basetemp', '${tmp}/search'], artifacts: ['${tmp}/search/**/*.log'] },
       database: { services: ['db'], env: { APP_MODE: 'testing', DB_URL: 'postgresql://postgres@localhost:5432/shop' } },
     },
   });
@@ -38,12 +38,12 @@ describe('pytest arguments', () => {
       'pytest -vv -rs --tb short -m "db and not slow" tests/db/',
       { marker: 'db and not slow', paths: ['tests/db'], args: [] },
     ],
-    ['pytest --cov app tests --cov', { paths: ['tests'], args: ['--cov=app', '--cov'] }],
+    ['pytest --cov app tests --cov', { paths: ['tests'], args: ['--cov', 'app', '--cov'] }],
     [
       'pytest -xn=4 -W error -p no:randomly a.py::test_b',
       { paths: ['a.py::test_b'], args: ['-x', '-n', '4', '-W', 'error', '-p', 'no:randomly'] },
     ],
-    ['pytest --ours=1 -Zmk --theirs', { marker: false, args: ['--ours=1', '-Zmk', '--theirs'] }],
+    ['pytest --ours=1 -svm db --theirs t', { marker: 'db', args: ['--ours=1', '-s', '--theirs', 't'] }],
     ['python -m pytest', { env: { PYTHONPATH: '.' } }],
     ['PYTHONPATH=src coverage run --branch -m pytest t', { env: { PYTHONPATH: '.:src' }, paths: ['t'] }],
     ['cd app && pytest "$GITHUB_WORKSPACE/app/测试 a.py"', { directory: 'app', paths: ['测试 a.py'] }],
@@ -120,16 +120,18 @@ test('a setup command keeps the folder and variables that it had', async () => {
   expect(suite.setup).toEqual(["cd '${workspace}/db' && env -u LATE 'URL=a b' alembic upgrade head"]);
 });
 
-test('services keep their user, password, port and health check', async () => {
+test('services keep their user, password, port, order of sorting and health check', async () => {
   const services = {
     pg: { image: 'postgres:15-alpine', env: { POSTGRES_USER: 'app', POSTGRES_PASSWORD: 'pw' }, ports: ['6543:5432'] },
-    cache: { image: 'redis:7', ports: [6379], options: '--health-cmd "redis-cli ping"' },
+    cache: { image: 'redis:7', ports: [6379] },
+    mail: { image: 'acme/mail:1', ports: ['25:25'], options: '--health-cmd "mail ping"' },
   };
   const env = { PORT: '${{ job.services.cache.ports[6379] }}' };
   const { config, suite, unread } = await importSteps([PIP, { run: 'pytest', env }], { services });
   expect(config.services).toMatchObject({
-    pg: { postgres: '15', user: 'app', password: 'pw', port: 6543, databases: ['app'] },
-    cache: { image: 'redis:7', port: 6379, ready: ['sh', '-c', 'redis-cli ping'] },
+    pg: { postgres: '15', locale: 'C.UTF-8', user: 'app', password: 'pw', port: 6543, databases: ['app'] },
+    cache: { redis: '7', port: 6379 },
+    mail: { image: 'acme/mail:1', port: 25, ready: ['sh', '-c', 'mail ping'] },
   });
   expect([suite.env, unread]).toEqual([{ PORT: '6379' }, []]);
 });
@@ -142,7 +144,9 @@ test('Python versions of a matrix are one suite, and each other value that matte
     exclude: [{ py: '3.11', pg: 16 }],
     include: [{ py: '3.13', pg: 16, os: 'ubuntu-latest' }],
   };
-  const services = { db: { image: 'postgres:${{ matrix.pg }}', ports: ['5432:5432'] } };
+  const services = {
+    db: { image: 'postgres:${{ matrix.pg }}', env: { POSTGRES_PASSWORD: 'pw' }, ports: ['5432:5432'] },
+  };
   const steps = [
     { ...PYTHON, with: { 'python-version': '${{ matrix.py }}' } },
     { if: "runner.os == 'Windows'", run: 'choco install x' },

@@ -131,3 +131,31 @@ describe('a command suite', () => {
     expect(await compare('22', '.')).toEqual(['node.version', 'node.directory']);
   });
 });
+
+describe('a service', () => {
+  const command = UNIT.replace('marker = false', 'run = ["make test"]');
+  const compare = (ours: string, db: object) =>
+    named(`${command}services = ["db"]\n[services.db]\n${ours}`, [PIP, 'make test'], { services: { db } });
+  const postgres = { env: { POSTGRES_HOST_AUTH_METHOD: 'trust' }, ports: ['5432:5432'] };
+  const mysql = { image: 'mysql:8.4', env: { MYSQL_ROOT_PASSWORD: 'pw' }, ports: ['3306:3306'] };
+  const redis = { image: 'redis:7', ports: ['6379:6379'] };
+
+  test.each<[string, object, string[]]>([
+    ['postgres = "16"', { ...postgres, image: 'postgres:16' }, []],
+    ['postgres = "16"', { ...postgres, image: 'postgres:16-alpine' }, ['locale']],
+    ['postgres = "16"\nlocale = "C.UTF-8"', { ...postgres, image: 'postgres:16-alpine' }, []],
+    ['redis = "7"', redis, []],
+    ['image = "redis:7"', redis, []],
+    ['redis = "8"', redis, ['redis']],
+    ['mysql = "8.4"\nenv.MYSQL_ROOT_PASSWORD = "pw"', mysql, []],
+    ['mysql = "8.4"\nenv.MYSQL_ROOT_PASSWORD = "other"', mysql, ['env.MYSQL_ROOT_PASSWORD']],
+    ['mariadb = "11.8"\nenv.MYSQL_ROOT_PASSWORD = "pw"', mysql, ['mysql', 'mariadb']],
+  ])('%j against %j', async (ours, theirs, keys) => {
+    expect(await compare(ours, theirs)).toEqual(keys.map((key) => `services.db.${key}`));
+  });
+
+  test('may come from the Redis action', async () => {
+    const steps = [{ uses: 'supercharge/redis-github-action@1.8.1', with: { 'redis-version': 7 } }, PIP, 'pytest'];
+    expect(await named(`${UNIT}services = ["cache"]\n[services.cache]\nredis = "7"`, steps)).toEqual([]);
+  });
+});

@@ -37,7 +37,6 @@ describe('what cannot be read gives no suite, and is never agreement', () => {
     ['ruff check --fix', /not a command/],
     ['cp a.toml b.toml\npip install .', /before the install/],
     ['pytest -k fast', /never be green/],
-    ['pytest --backend tests', /may be a path/],
     ['pytest /opt/tests', /outside the repository/],
     [{ run: 'pip install x', env: { X_SPEEDUPS: 1 } }, /X_SPEEDUPS may change/],
     [{ run: 'pip install x', if: "github.event_name != 'push'" }, /runs only if/],
@@ -55,9 +54,8 @@ describe('what cannot be read gives no suite, and is never agreement', () => {
     ['true', /PIP_INDEX_URL may change/, { env: { PIP_INDEX_URL: 'x' } }],
     ['true', /image of its own/, { container: 'python:3.12' }],
     ['true', /not known to be Linux/, { 'runs-on': 'self-hosted' }],
-    ['true', /POSTGRES_INITDB_ARGS/, service({ env: { POSTGRES_INITDB_ARGS: '-E SQL_ASCII' } })],
+    ['true', /without POSTGRES_PASSWORD/, service({})],
     ['true', /volumes/, service({ volumes: ['a:/b'] })],
-    ['true', /on port 7000/, service({ image: 'redis', ports: ['7000:6379'] })],
     ['true', /not a valid image name/, service({ image: 'two words' })],
   ])('%j: %s', async (step, reason, job = {}) => {
     const steps = [PYTHON, PIP, step, ...(String(step).startsWith('pytest') ? [] : ['pytest'])];

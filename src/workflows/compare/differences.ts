@@ -6,7 +6,7 @@ import { KINDS, type Kind, type Renames } from '../suites/rename.ts';
 import { type CiRun, RUN } from '../suites/runs.ts';
 import { acknowledgementOf, type Place, type Sourced } from '../unread.ts';
 import { readPins } from './pins.ts';
-import { plainPath, planOf, type Side, type SuiteValue, type Value, valuesOfSuite } from './values.ts';
+import { asServer, plainPath, planOf, type Side, type SuiteValue, type Value, valuesOfSuite } from './values.ts';
 
 export interface Difference {
   key: string;
@@ -114,10 +114,13 @@ function likenessOf({ plan, pins }: Side, kind: Kind): Map<string, string> {
   }
   if (kind === 'builds') return new Map(Object.entries(plan.builds).map(([name, build]) => [name, build.package]));
   return new Map(
-    Object.entries(plan.services).map(([name, service]) => [
-      name,
-      'image' in service ? service.image.replace(/[:@][^/]*$/, '') : String(service.port),
-    ]),
+    Object.entries(plan.services).map(([name, written]) => {
+      const service = asServer(written);
+      return [
+        name,
+        'image' in service ? service.image.replace(/[:@][^/]*$/, '') : String(service.name_port ?? service.port),
+      ];
+    }),
   );
 }
 

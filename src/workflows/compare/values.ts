@@ -2,6 +2,8 @@ import path from 'node:path';
 import { secondsOf } from '../../host/units.ts';
 import { planSuites, type SuitePlan } from '../../project/plan.ts';
 import type { Config } from '../../project/schema.ts';
+import type { ServiceConfig } from '../../project/tables/services.ts';
+import { serviceFromWorkflow } from '../../services/from-workflow.ts';
 import type { ProjectFiles } from '../files.ts';
 import { normalNames, readPyproject } from '../project-files.ts';
 import { joinWords, splitWords } from '../shell/words.ts';
@@ -68,7 +70,7 @@ export async function valuesOfSuite(files: ProjectFiles, side: Side, renames: Re
   add('policy', suite.policy, 'pytest');
   add('marker', marker ?? suite.marker ?? (suite.policy === 'project' ? undefined : plan.name), 'pytest');
   add('paths', [...suite.paths, ...paths].map(plainPath).toSorted(), 'pytest');
-  add('args', [...args, ...filters].map(plain), 'pytest');
+  add('args', [...args, ...filters].flatMap(asOneWord).map(plain), 'pytest');
 
   const addPart = (kind: Kind, name: string, table: object, places: Pin['places'] = {}) => {
     const paired = `${kind}.${renamed(renames, kind, name)}`;
@@ -109,15 +111,30 @@ async function installValues(files: ProjectFiles, { python }: SuitePlan): Promis
   ];
 }
 
-function plainService(service: SuitePlan['services'][string]): object {
+function plainService(written: ServiceConfig): object {
+  const service = asServer(written);
   if ('postgres' in service) {
     const databases = service.databases.filter((name) => name !== 'postgres').toSorted();
-    return { ...service, databases, extensions: service.extensions.toSorted() };
+    const locale = service.locale === 'en_US.utf8' ? undefined : service.locale;
+    return { ...service, databases, locale, extensions: service.extensions.toSorted() };
   }
-  if (!('image' in service)) return service;
-  const env = Object.entries(service.env).map(([name, value]) => [`env.${name}`, value]);
-  return { image: service.image, command: service.command, platform: service.platform, ...Object.fromEntries(env) };
+  if (!('env' in service)) return service;
+  const { env, ...rest } = service;
+  const variables = Object.fromEntries(Object.entries(env).map(([name, value]) => [`env.${name}`, value]));
+  if (!('image' in rest)) return { ...rest, ...variables };
+  const { image, command, platform, publish } = rest;
+  return { image, command, platform, publish: publish?.map((ports) => ports.join(':')), ...variables };
 }
+
+/** A suite that names CI's own image agrees with it, though a workflow's is read as a server that we build. */
+export function asServer(service: ServiceConfig): ServiceConfig {
+  if (!('image' in service) || service.platform || service.command) return service;
+  const { image, env, publish = [] } = service;
+  const { config } = serviceFromWorkflow({ image, env, ports: publish.map((ports) => ports.join(':')) });
+  return 'image' in config ? service : config;
+}
+
+const asOneWord = (words: string[]) => (words[0]?.startsWith('--') ? words.join('=') : words);
 
 export const plainPath = (file: string) => path.posix.join(file, '.').replace(/(?<=.)\/$/, '');
 

@@ -2,8 +2,7 @@ import path from 'node:path';
 import { readText } from '../project-files.ts';
 import { isKnown, pathWithin, quoteForUser } from '../steps/markers.ts';
 import type { Call, Reading } from '../steps/state.ts';
-import { LIMITS } from '../syntax/limits.ts';
-import { refuseLongText } from '../syntax/markers.ts';
+import { LIMITS, refuseLongText } from '../syntax/limits.ts';
 import { acknowledgementOf, Unreadable } from '../unread.ts';
 import type { Shell } from './shell.ts';
 

@@ -1,7 +1,7 @@
 import { type CommandArgument, type ParsedScript, parse, type Word, type WordPart } from 'unbash';
 import { quoteWord } from '../../host/quote.ts';
 import { quoteForUser, UNKNOWN } from '../steps/markers.ts';
-import { refuseLongText } from '../syntax/markers.ts';
+import { refuseLongText } from '../syntax/limits.ts';
 import { Unreadable } from '../unread.ts';
 
 export interface Expander {
@@ -38,7 +38,7 @@ export function expandText(word: Word, expander: Expander): string {
   return home + (word.parts ? joinParts(word.parts, expander) : word.value);
 }
 
-/** The words of a command line that no shell runs, such as a service's `options`. */
+/** The words of a command line, without expanding them. */
 export function splitWords(text: string): string[] {
   const { commands, errors } = parse(`: ${text.replaceAll('\n', ' ')}`);
   const command = commands[0]?.command;

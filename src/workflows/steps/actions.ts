@@ -1,5 +1,6 @@
 import path from 'node:path';
 import { commitId } from '../../project/fields.ts';
+import { serviceFromWorkflow } from '../../services/from-workflow.ts';
 import { noteNode } from '../commands/installs.ts';
 import { readText } from '../project-files.ts';
 import { names } from '../shell/options.ts';
@@ -34,6 +35,7 @@ const ACTIONS = new Map<string, Action>([
     'pnpm/action-setup',
     { inputs: names('version package_json_file'), read: ({ runner }, _, origin) => noteNode(runner, origin) },
   ],
+  ['supercharge/redis-github-action', { inputs: ['redis-version'], read: readRedis }],
   ['actions/setup-go', { inputs: names(`go-version ${CACHING}`), read: readGo }],
   [
     'astral-sh/setup-uv',
@@ -105,6 +107,11 @@ async function readNode({ files, runner }: Reading, inputs: Variables, origin: O
   const text = file && (await readText(files, inRepository(runner, WORKSPACE, file.value)));
   const version = inputs.get('node-version') ?? (text ? { value: text.trim(), origin } : undefined);
   noteNode(runner, origin, { version: version && { ...version, value: version.value.replace(/^v|(\.x)+$/g, '') } });
+}
+
+function readRedis({ runner }: Reading, inputs: Variables, origin: Origin): void {
+  const image = `redis:${inputs.get('redis-version')?.value ?? 'latest'}`;
+  runner.services.redis = { config: serviceFromWorkflow({ image, ports: ['6379:6379'] }).config, origin, places: {} };
 }
 
 function readGo({ runner }: Reading, inputs: Variables): void {

@@ -1,7 +1,7 @@
 import { data } from '@actions/expressions';
 import { truthy } from '@actions/expressions/result';
 import { EXPRESSION, evaluate, fromData, loneExpression } from '../syntax/evaluate.ts';
-import { refuseLongText } from '../syntax/markers.ts';
+import { refuseLongText } from '../syntax/limits.ts';
 import { containerIdOf, isKnown, TEMP, UNKNOWN, WORKSPACE } from './markers.ts';
 
 /** What an expression can know without a runner. */

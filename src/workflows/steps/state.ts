@@ -1,6 +1,6 @@
 import path from 'node:path';
 import type { StaleLock } from '../../project/tables/python.ts';
-import type { ImageService, PostgresService } from '../../project/tables/services.ts';
+import type { ServiceConfig } from '../../project/tables/services.ts';
 import type { ProjectFiles } from '../files.ts';
 import type { Option } from '../shell/options.ts';
 import { type Origin, type Place, type Sourced, Unreadable, type UnreadStep } from '../unread.ts';
@@ -24,7 +24,7 @@ export interface Install extends Call {
 }
 
 export interface Service {
-  config: PostgresService | Omit<ImageService, 'timeout'>;
+  config: ServiceConfig;
   origin: Origin;
   /** By key of `config`. */
   places: Record<string, Place>;

@@ -1,71 +1,54 @@
-import { LONG_FLAGS, SHORT_WITH_VALUE } from '../../runners/pytest/options.ts';
-import { names, type Option, parseOptions, valuesOf, wordsOf } from '../shell/options.ts';
+import { type Argument, splitArguments } from '../../runners/pytest/filters.ts';
+import { NEVER_GREEN } from '../../runners/pytest/options.ts';
+import { names } from '../shell/options.ts';
 
 export interface PytestArguments {
   requiredSuite: string | undefined;
   marker: string | undefined;
   paths: string[];
-  /** What can change a result, with each long option as one word. */
-  args: string[];
+  /** The words of each option that can change a result. */
+  args: string[][];
   junit: string | undefined;
-  /** Filters that can never give a green. */
-  filters: string[];
-  /** Options that may or may not own the word after them. */
-  ambiguous: string[];
+  /** Those of each option that can never give a green. */
+  filters: string[][];
 }
 
-const OWN = names('--required-suite -m --junitxml --junit-xml');
-const DISPLAY_VALUED = names('-r --tb --color --durations --durations-min --show-capture --verbosity --code-highlight');
-const DISPLAY = [...DISPLAY_VALUED, ...names('-q --quiet -v --verbose -l --showlocals --no-header --disable-warnings')];
-const FILTERS = names('-k --deselect --lf --last-failed --sw --stepwise --collect-only --co');
-const VALUED = [
-  ...OWN,
-  ...DISPLAY_VALUED,
-  ...SHORT_WITH_VALUE,
-  ...names(`
-    --deselect --ignore --ignore-glob --maxfail --basetemp --rootdir --confcutdir --override-ini
-    --import-mode --capture --log-level --log-cli-level --log-file --doctest-glob --numprocesses --dist --timeout
-    --cov-report --cov-config --cov-fail-under --cov-context --reruns --reruns-delay --asyncio-mode --ds
-  `),
-];
-const FLAGS = [...LONG_FLAGS, ...names('-x -s --pyargs --create-db --reuse-db --no-migrations')];
+/** A suite has keys of its own for the first few. The rest only shape the output. */
+const LEFT_OUT = names(`
+  --required-suite -m --junitxml --junit-xml
+  -r --tb --color --durations --durations-min --show-capture --verbosity --code-highlight
+  -q --quiet -v --verbose -l --showlocals --no-header --disable-warnings
+`);
 
 /** Sorts pytest's arguments into the keys of a suite. Both sides of `drift` go through here. */
-export function parsePytestArguments(given: string[]): PytestArguments {
-  const words = attachCoverageSource(given);
-  const { options, operands } = parseOptions(words, VALUED);
-  const isListed = ({ name }: Option) => [VALUED, FLAGS, DISPLAY, FILTERS].some((list) => list.includes(name));
-  const unlisted = options.filter((option) => !isListed(option) && option.value === undefined);
-  const owned = new Map<Option, string>();
-  for (const option of unlisted) {
-    const next = operands.find(({ index }) => index === option.index + 1);
-    if (next) owned.set(option, next.value);
-  }
-  // The letters after an unlisted short option may be its value, so such a word stays whole.
-  const whole = new Set(unlisted.filter(({ name }) => !name.startsWith('--')).map(({ index }) => index));
-  const kept = options.filter((option, at) =>
-    whole.has(option.index)
-      ? options[at + 1]?.index !== option.index
-      : ![OWN, DISPLAY, FILTERS].some((list) => list.includes(option.name)),
-  );
-  const ownedAt = [...owned.keys()].map(({ index }) => index + 1);
-  const plain = options.filter(({ index }) => !whole.has(index));
+export function parsePytestArguments(words: string[]): PytestArguments {
+  const all = splitArguments(words).flatMap(openCluster);
+  const last = (...options: string[]) => all.findLast(({ option = '' }) => options.includes(option))?.value;
+  const kept = all.filter(({ option }) => option !== undefined && !LEFT_OUT.includes(option));
+  const isFilter = ({ option = '' }: Argument) => NEVER_GREEN.includes(option);
   return {
-    requiredSuite: valuesOf(plain, '--required-suite').at(-1),
-    marker: valuesOf(plain, '-m').at(-1)?.trim() || undefined,
-    paths: operands.filter(({ index }) => !ownedAt.includes(index)).map(({ value }) => value),
-    args: kept.flatMap((option) => [
-      ...(whole.has(option.index) ? words.slice(option.index, option.index + 1) : wordsOf(option)),
-      ...(ownedAt.includes(option.index + 1) ? words.slice(option.index + 1, option.index + 2) : []),
-    ]),
-    junit: valuesOf(plain, '--junitxml', '--junit-xml').at(-1),
-    filters: plain.filter(({ name }) => FILTERS.includes(name)).map((option) => wordsOf(option).join(' ')),
-    ambiguous: [...owned].map(([{ name }, value]) => `${name} ${value}`),
+    requiredSuite: last('--required-suite'),
+    marker: last('-m')?.trim() || undefined,
+    paths: all.filter(({ option }) => option === undefined).map(({ argument }) => argument),
+    args: kept.filter((item) => !isFilter(item)).map(wordsOf),
+    junit: last('--junitxml', '--junit-xml'),
+    filters: kept.filter(isFilter).map(wordsOf),
   };
 }
 
-/** The value of --cov is optional: it takes the next word unless that is an option. */
-function attachCoverageSource(words: string[]): string[] {
-  const isValue = (at: number) => words[at - 1] === '--cov' && words[at]?.startsWith('-') === false;
-  return words.flatMap((word, at) => (isValue(at) ? [] : isValue(at + 1) ? `${word}=${words[at + 1]}` : word));
+/** `-xvn4` is `-x`, `-v` and `-n 4`. */
+function openCluster(item: Argument): Argument[] {
+  const flags = /^-([xsvql]+)/.exec(item.argument)?.[1];
+  if (!flags) return [item];
+  const rest = `-${item.argument.slice(flags.length + 1)}`;
+  const last =
+    rest === '-' ? [] : [{ ...item, argument: rest, option: item.option === item.argument ? rest : item.option }];
+  return [...[...flags].map((letter) => ({ argument: `-${letter}`, option: `-${letter}` })), ...last];
+}
+
+/** An option that we do not know may be a flag before a path, so the two are never joined. */
+function wordsOf({ argument, option, value, isAttached }: Argument): string[] {
+  if (value === undefined) return [argument];
+  if (!isAttached) return [argument, value];
+  return option?.length === 2 && argument.startsWith(option) ? [option, value] : [argument];
 }
