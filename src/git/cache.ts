@@ -1,10 +1,12 @@
 import { existsSync, utimesSync } from 'node:fs';
 import { readdir, rename, rm, stat } from 'node:fs/promises';
 import path from 'node:path';
+import { setTimeout } from 'node:timers/promises';
 import { hasCode } from '../errors.ts';
 import { ownedName, ownerHasEnded } from '../host/owner.ts';
 
 const SCRATCH_PREFIX = 'work';
+const LONGEST_WAIT_MS = 6000;
 const ABANDONED_AFTER_MS = 24 * 3600 * 1000;
 
 /** A new name for a folder that lives no longer than this process. */
@@ -48,10 +50,22 @@ export function touch(folder: string): boolean {
 
 /** Gives a finished folder its lasting name. If another process was first, its folder has the same content. */
 export async function publish(scratch: string, target: string): Promise<void> {
-  await rename(scratch, target).catch(async (error) => {
+  await renameFolder(scratch, target).catch(async (error) => {
     await removeFolder(scratch);
     if (!existsSync(target)) throw error;
   });
+}
+
+/** Windows refuses while a virus scanner or an indexer has a file in it open, and also if `target` exists. */
+export async function renameFolder(folder: string, target: string): Promise<void> {
+  for (let wait = 10; ; wait *= 2) {
+    try {
+      return await rename(folder, target);
+    } catch (error) {
+      if (!hasCode(error, 'EPERM', 'EBUSY', 'EACCES') || existsSync(target) || wait > LONGEST_WAIT_MS) throw error;
+      await setTimeout(wait);
+    }
+  }
 }
 
 /** What cannot be removed now, as when Windows has it open, is left for a later sweep. */

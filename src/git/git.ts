@@ -1,8 +1,9 @@
 import { setMaxListeners } from 'node:events';
-import path from 'node:path';
 import { execa } from 'execa';
 import { EnvironmentError, Interrupted } from '../errors.ts';
+import { trustedFolder } from '../host/folders.ts';
 import { currentHost, type Host } from '../host/host.ts';
+import { withoutCredentials } from '../host/secrets.ts';
 
 /** What every Git process needs. */
 export interface GitProcess {
@@ -14,7 +15,8 @@ export interface GitProcess {
 export interface Git extends GitProcess {
   folder: string;
   env?: Record<string, string>;
-  config?: Record<string, string>;
+  /** Undefined leaves a setting to the user. */
+  config?: Record<string, string | undefined>;
 }
 
 export interface GitResult {
@@ -47,6 +49,10 @@ const SETTINGS = {
   'core.longpaths': 'true',
   // No name is ever written to the host's disk, and Linux allows them all.
   'core.protectNTFS': 'false',
+  // A large file is streamed, and not held in memory.
+  'core.bigFileThreshold': '8m',
+  'core.packedGitWindowSize': '16m',
+  'core.packedGitLimit': '64m',
   'gc.auto': '0',
   'maintenance.auto': 'false',
   // The LFS filter would swap data for pointers, and write into the user's .git.
@@ -66,7 +72,7 @@ export async function runGit(git: Git, args: string[], options: RunOptions = {})
   const { exitCode = -1 } = result;
   if (exitCode !== 0 && !options.accept?.includes(exitCode)) {
     const reason = stderr.trim() || result.code || `it ended with ${result.signal ?? `status ${exitCode}`}`;
-    throw new EnvironmentError('git', `git ${args[0]} failed in ${git.folder}\n${hidePasswords(reason)}`);
+    throw new EnvironmentError('git', `git ${args[0]} failed in ${git.folder}\n${withoutCredentials(reason)}`);
   }
   return {
     exitCode,
@@ -88,16 +94,19 @@ export function startGit(git: Git, args: string[], options: { input?: string | B
   if (git.signal.aborted) throw new Interrupted();
   // Each process listens, and submodules or suites start many at once.
   setMaxListeners(0, git.signal);
-  const settings = Object.entries({ ...SETTINGS, ...git.config }).flatMap(([key, value]) => ['-c', `${key}=${value}`]);
+  const settings = Object.entries({ ...SETTINGS, ...git.config }).flatMap(([key, value]) =>
+    value === undefined ? [] : ['-c', `${key}=${value}`],
+  );
   return execa('git', ['-C', git.folder, ...settings, ...args], {
-    // Windows looks for a program in the current folder first, and that may be an untrusted checkout.
-    cwd: path.dirname(process.execPath),
+    cwd: trustedFolder,
     env: {
       ...Object.fromEntries(Object.entries(hostOf(git).env).filter(([name]) => !INHERITED.test(name))),
       GIT_OPTIONAL_LOCKS: '0',
       GIT_NO_REPLACE_OBJECTS: '1',
       GIT_TERMINAL_PROMPT: '0',
       LANGUAGE: 'en',
+      // Git itself moves into the checkout. On Windows, its filters and helpers must not look for programs there.
+      NoDefaultCurrentDirectoryInExePath: '1',
       ...git.env,
     },
     extendEnv: false,
@@ -109,9 +118,4 @@ export function startGit(git: Git, args: string[], options: { input?: string | B
     maxBuffer: 2 ** 31,
     reject: false,
   });
-}
-
-/** A token may stand in the place of the user, so an https URL loses both. */
-export function hidePasswords(text: string): string {
-  return text.replace(/\b(https?:\/\/)[^\s/]*@/gi, '$1').replace(/(:\/\/[^\s/:@]*):[^\s/]*@/g, '$1@');
 }

@@ -21,10 +21,12 @@ export async function completePartialClone(repository: Repository, store: Store,
   borrowObjects(store, fetched);
   store.lenders.add(fetched);
   const env = {
+    GIT_DIR: repository.gitFolder,
     GIT_OBJECT_DIRECTORY: fetched,
     GIT_ALTERNATE_OBJECT_DIRECTORIES: quoteObjectFolder(repository.objects),
   };
-  const git = { ...gitIn(root, store.git), env, config: { 'fetch.negotiationAlgorithm': 'noop' } };
+  // Not in the checkout, where Windows would look first for ssh and credential helpers.
+  const git = { ...gitIn(fetched, store.git), env, config: { 'fetch.negotiationAlgorithm': 'noop' } };
   const limits = wanted.filter((word) => word.startsWith('--'));
   const input = wanted.flatMap((word) => (word.startsWith('--') ? [] : `${word}\n`)).join('');
 

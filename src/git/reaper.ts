@@ -1,10 +1,12 @@
 import { execa } from 'execa';
+import { trustedFolder } from '../host/folders.ts';
+import type { Host } from '../host/host.ts';
 
 // A process of its own, so that it acts even when ours is killed: its input closes either way.
 const PROGRAM = String.raw`
-  const pid = process.argv[1];
+  const [, pid, platform] = process.argv;
   process.stdin.resume().on('close', () => {
-    if (process.platform !== 'win32') return process.kill(-pid, 'SIGKILL');
+    if (platform !== 'win32') return process.kill(-pid, 'SIGKILL');
     const taskkill = process.env.SystemRoot + '\\System32\\taskkill.exe';
     require('node:child_process').spawnSync(taskkill, ['/pid', pid, '/t', '/f'], { windowsHide: true });
   });`;
@@ -15,8 +17,9 @@ export interface Reaper {
 }
 
 /** Ends a process and all its children on request, or when we die. On POSIX it must lead a process group. */
-export function startReaper(pid: number): Reaper {
-  const reaper = execa(process.execPath, ['--eval', PROGRAM, String(pid)], {
+export function startReaper(pid: number, { platform }: Host): Reaper {
+  const reaper = execa(process.execPath, ['--eval', PROGRAM, String(pid), platform], {
+    cwd: trustedFolder,
     env: { NODE_OPTIONS: '' },
     detached: true,
     stdio: ['pipe', 'ignore', 'ignore'],

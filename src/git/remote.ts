@@ -1,5 +1,6 @@
 import { EnvironmentError, Interrupted } from '../errors.ts';
-import { type Git, hidePasswords, hostOf, startGit } from './git.ts';
+import { withoutCredentials } from '../host/secrets.ts';
+import { type Git, hostOf, startGit } from './git.ts';
 import { startReaper } from './reaper.ts';
 import { withEnv } from './store.ts';
 
@@ -15,7 +16,7 @@ export async function runRemote(git: Git, args: string[], task: string, input?: 
     input,
     detached: hostOf(git).platform !== 'win32',
   });
-  const reaper = subprocess.pid === undefined ? undefined : startReaper(subprocess.pid);
+  const reaper = subprocess.pid === undefined ? undefined : startReaper(subprocess.pid, hostOf(git));
   const end = () => reaper?.reap();
   let isSilent = false;
   const watchdog = setTimeout(() => {
@@ -36,7 +37,7 @@ export async function runRemote(git: Git, args: string[], task: string, input?: 
     .split(/[\r\n]+/)
     .filter((line) => line.trim() && !PROGRESS.test(line));
   if (isSilent) lines.push(`no answer for ${SILENCE_SECONDS} s`);
-  throw new EnvironmentError('fetch', hidePasswords([`cannot ${task}`, ...lines.slice(-8)].join('\n  ')), {
+  throw new EnvironmentError('fetch', withoutCredentials([`cannot ${task}`, ...lines.slice(-8)].join('\n  ')), {
     fix: "Check that `git ls-remote` reaches the repository without a prompt. Git's proxy, credential and insteadOf settings apply.",
   });
 }

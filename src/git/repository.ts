@@ -1,8 +1,7 @@
 import { existsSync } from 'node:fs';
-import { realpath } from 'node:fs/promises';
 import path from 'node:path';
 import { EnvironmentError, UsageError } from '../errors.ts';
-import { findRepositoryRoot, isInside } from '../host/folders.ts';
+import { findRepositoryRoot, isInside, realPath } from '../host/folders.ts';
 import { type Git, type GitProcess, runGit } from './git.ts';
 import { gitPath } from './names.ts';
 import { requireGit } from './version.ts';
@@ -35,9 +34,8 @@ export function isShallow({ commonFolder }: Repository): boolean {
 }
 
 export async function locateCheckout(directory: string, revision: string, git: GitProcess): Promise<Checkout> {
-  const project = await realpath(directory).catch((cause) => {
-    throw new UsageError('usage', `the folder ${directory} does not exist`, { cause });
-  });
+  if (!existsSync(directory)) throw new UsageError('usage', `the folder ${directory} does not exist`);
+  const project = realPath(directory);
   const [version, found] = await Promise.allSettled([requireGit(git), findRepository(project, revision, git)]);
   if (version.status === 'rejected') throw version.reason;
   if (found.status === 'rejected') throw found.reason;
@@ -65,7 +63,7 @@ export async function openRepository(
   const isFound = exitCode === 0 && /^[0-9a-f]+$/.test(commit);
   const objects = path.join(commonFolder, 'objects');
   return {
-    root: await realpath(root),
+    root: realPath(root),
     gitFolder,
     commonFolder,
     objects,

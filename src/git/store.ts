@@ -11,6 +11,7 @@ import { quoteRaw, toRaw } from './names.ts';
 export interface Store {
   folder: string;
   objects: string;
+  objectFormat: string;
   /** The other folders of the cache that it borrows from. */
   lenders: Set<string>;
   /** The commits whose parents are not there. */
@@ -37,10 +38,16 @@ export function nameStore({ cacheFolder, signal, host }: GitContext): Store {
   return {
     folder,
     objects: path.join(folder, 'objects'),
+    objectFormat: 'sha1',
     lenders: new Set(),
     shallow: [],
     git: { folder, signal, host, env, config },
   };
+}
+
+export function createStore(store: Store, objectFormat = 'sha1'): void {
+  store.objectFormat = objectFormat;
+  createRepository(store.folder, objectFormat);
 }
 
 /** What `git init` does, without the process and without the user's templates. */

@@ -4,7 +4,7 @@ import { UsageError } from '../errors.ts';
 import type { GitContext } from '../git/context.ts';
 import { describeNames, toRaw } from '../git/names.ts';
 import { type Checkout, locateCheckout } from '../git/repository.ts';
-import { createRepository } from '../git/store.ts';
+import { createStore } from '../git/store.ts';
 import { captureTree, type Findings, noFindings } from './capture/capture.ts';
 import { resolveExcluded } from './capture/untracked.ts';
 import { rememberSource } from './ci/source.ts';
@@ -34,7 +34,7 @@ export async function takeSnapshot(projectDirectory: string, options: SnapshotOp
   }
   const findings = noFindings();
   const stored = await storeTree(root, options, async (store) => {
-    createRepository(store.folder, repository?.objectFormat);
+    createStore(store, repository?.objectFormat);
     const exclude = resolveExcluded([options.cacheFolder, ...(options.exclude ?? [])], path.join(root, subfolder));
     const job = { store, isCommitted: ref !== undefined, exclude, findings };
     return { ...(await captureTree({ root, repository, prefix: '', overlay }, job)), head: repository?.commit };

@@ -3,10 +3,11 @@ import path from 'node:path';
 import { EnvironmentError, UsageError } from '../errors.ts';
 import { publish, removeFolder, scratchPath, sweepScratch, touch } from '../git/cache.ts';
 import type { GitContext } from '../git/context.ts';
-import { type Git, gitText, hidePasswords } from '../git/git.ts';
+import { type Git, gitText } from '../git/git.ts';
 import { runRemote } from '../git/remote.ts';
 import { borrowObjects, createRepository } from '../git/store.ts';
 import { digestOf } from '../host/digest.ts';
+import { withoutCredentials } from '../host/secrets.ts';
 import * as field from '../project/fields.ts';
 import { storeTree } from '../snapshots/stored-tree.ts';
 import { toSnapshot } from '../snapshots/tree-snapshot.ts';
@@ -21,7 +22,7 @@ export async function openCommit(repository: string, revision: string, context: 
   // With the URL in the key, knowing a commit's id is not enough to read it from the cache.
   const folder = path.resolve(context.cacheFolder, 'sources', `${digestOf(url)}-${revision}`);
   const fetchIt = () => download(url, revision, folder, context);
-  const stored = await storeTree(hidePasswords(url), context, async (store) => {
+  const stored = await storeTree(withoutCredentials(url), context, async (store) => {
     const tree = (await treeIn(folder, revision, context)) ?? (await (context.aroundDownload?.(fetchIt) ?? fetchIt()));
     createRepository(store.folder);
     borrowObjects(store, path.join(folder, 'objects'));
@@ -36,7 +37,7 @@ export async function resolveRef(repository: string, ref: string, context: GitCo
   const id = field.commitId.safeParse(ref);
   if (id.success) return id.data;
   const url = urlOf(repository);
-  const shown = hidePasswords(url);
+  const shown = withoutCredentials(url);
   const names = ref === 'HEAD' || ref.startsWith('refs/') ? [ref] : [`refs/heads/${ref}`, `refs/tags/${ref}`];
   const listing = await inScratch(context, (git) =>
     runRemote(git, ['ls-remote', '--', url, ...names.flatMap((name) => [name, `${name}^{}`])], `read ${shown}`),
@@ -56,14 +57,14 @@ export async function resolveRef(repository: string, ref: string, context: GitCo
 
 function urlOf(repository: string): string {
   if (!field.repository.safeParse(repository).success) {
-    throw new UsageError('config', `"${hidePasswords(repository)}" is not owner/name, or an https or ssh URL`);
+    throw new UsageError('config', `"${withoutCredentials(repository)}" is not owner/name, or an https or ssh URL`);
   }
   return repository.includes(':') ? repository : `https://github.com/${repository.replace(/\.git$/, '')}.git`;
 }
 
 /** The folder gets its name only when it is complete, so a download that is cut short leaves no trace in it. */
 function download(url: string, revision: string, folder: string, context: GitContext): Promise<string> {
-  const shown = hidePasswords(url);
+  const shown = withoutCredentials(url);
   return inScratch(context, async (git) => {
     const fetch = (args: string[]) =>
       runRemote(

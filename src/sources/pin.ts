@@ -1,9 +1,10 @@
-import { readFile, realpath, stat } from 'node:fs/promises';
+import { existsSync } from 'node:fs';
+import { readFile, stat } from 'node:fs/promises';
 import path from 'node:path';
 import { SuiteFailure, UsageError } from '../errors.ts';
 import type { GitContext } from '../git/context.ts';
 import { gitPath } from '../git/names.ts';
-import { isInside } from '../host/folders.ts';
+import { isInside, realPath } from '../host/folders.ts';
 import { decodeText, refuseOversize } from '../host/text.ts';
 import type { SourceConfig } from '../project/schema.ts';
 import type { ProjectSnapshot, Snapshot } from '../snapshots/types.ts';
@@ -94,7 +95,8 @@ async function rewrite(
   listStrings: (text: string) => PlacedString[],
   edits: Edit[],
 ): Promise<{ file: string; content: Buffer }> {
-  const real = await realpath(path.resolve(root, name)).catch(() => undefined);
+  const file = path.resolve(root, name);
+  const real = existsSync(file) && realPath(file);
   if (!real || !isInside(root, real)) throw new UsageError('config', `${name} is not a file of the working tree`);
   refuseOversize((await stat(real)).size, name);
   const bytes = await readFile(real);

@@ -1,8 +1,8 @@
 import { createHash } from 'node:crypto';
 import * as z from 'zod';
 import { SuiteFailure, UsageError } from '../errors.ts';
-import { hidePasswords } from '../git/git.ts';
 import { validate } from '../host/documents.ts';
+import { withoutCredentials } from '../host/secrets.ts';
 import { decodeText, MAX_FILE_BYTES } from '../host/text.ts';
 import * as field from '../project/fields.ts';
 import { repositoryPath } from '../project/paths.ts';
@@ -33,7 +33,7 @@ export async function readLock(name: string, lockPath: string, project: ProjectS
   const lock = await parseLock(lockPath, project).catch((cause) => {
     if (!(cause instanceof UsageError)) throw cause;
     const message = `the lock of source "${name}" cannot be used\n  ${cause.message.replaceAll('\n', '\n  ')}`;
-    throw new SuiteFailure('source-lock', hidePasswords(message), cause.fix ? { fix: cause.fix } : {});
+    throw new SuiteFailure('source-lock', withoutCredentials(message), cause.fix ? { fix: cause.fix } : {});
   });
   if (lock.kind === IN_TREE) return lock;
   return { ...lock, revision: validate(z.object({ revision: field.commitId }), lock, lock.file).revision };

@@ -1,7 +1,7 @@
 import { SuiteFailure } from '../errors.ts';
 import type { GitContext } from '../git/context.ts';
-import { hidePasswords } from '../git/git.ts';
 import { validate } from '../host/documents.ts';
+import { withoutCredentials } from '../host/secrets.ts';
 import * as field from '../project/fields.ts';
 import type { SourceConfig } from '../project/schema.ts';
 import type { ProjectSnapshot, Snapshot } from '../snapshots/types.ts';
@@ -24,11 +24,17 @@ export async function openSource(
   if (!('lock' in source)) {
     const revision = validate(field.commitId, source.revision, `sources.${name}.revision`);
     const snapshot = await openCommit(source.repository, revision, context);
-    return { kind: 'external', repository: hidePasswords(source.repository), revision, verifiedFiles: 0, snapshot };
+    return {
+      kind: 'external',
+      repository: withoutCredentials(source.repository),
+      revision,
+      verifiedFiles: 0,
+      snapshot,
+    };
   }
 
   const lock = await readLock(name, source.lock, project);
-  const repository = lock.repository && hidePasswords(lock.repository);
+  const repository = lock.repository && withoutCredentials(lock.repository);
   const pin = { repository, revision: lock.revision, verifiedFiles: lock.digests.size };
   if (lock.kind === IN_TREE) {
     await verify(name, lock, project, lock.root);

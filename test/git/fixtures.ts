@@ -5,12 +5,13 @@ import { execa } from 'execa';
 import { onTestFinished, vi } from 'vitest';
 import type { GitContext } from '../../src/git/context.ts';
 import { toolkitRoot } from '../../src/host/folders.ts';
+import { currentHost } from '../../src/host/host.ts';
 import { type SnapshotOptions, takeSnapshot } from '../../src/snapshots/snapshot.ts';
 import type { ProjectSnapshot, Snapshot, Transfer } from '../../src/snapshots/types.ts';
 import { type TestRepository, temporaryFolder } from '../support/repository.ts';
 
 export function createContext(): GitContext {
-  return { cacheFolder: temporaryFolder(), signal: new AbortController().signal };
+  return { host: currentHost(), cacheFolder: temporaryFolder(), signal: new AbortController().signal };
 }
 
 export async function snapshotOf(folder: string, options: Partial<SnapshotOptions> = {}): Promise<ProjectSnapshot> {

@@ -67,7 +67,10 @@ describe('the base', () => {
       fetchedAt: undefined,
     });
     for (const name of ['nope', '--all', '', '^main', 'main:shared.txt']) {
-      await expect(findBase(snapshot, name)).rejects.toMatchObject({ exitCode: 2, message: /no such branch/ });
+      await expect(findBase(snapshot, name)).rejects.toMatchObject({
+        exitCode: 2,
+        message: expect.stringMatching(/no such branch/),
+      });
     }
   });
 
@@ -93,8 +96,8 @@ describe('the base', () => {
     const { clone } = diverge({ theirs: '' }, '--depth=1');
     clone.commit({ ours: '' });
     expect(await textsOf((await merge(clone)).snapshot)).toMatchObject({ theirs: '', ours: '' });
-    await expect(merge(clone, { history: true })).rejects.toMatchObject({ fix: /--unshallow/ });
-    await expect(merge(clone, { depth: 5 })).rejects.toMatchObject({ fix: /--unshallow/ });
+    await expect(merge(clone, { history: true })).rejects.toMatchObject({ fix: expect.stringMatching(/--unshallow/) });
+    await expect(merge(clone, { depth: 5 })).rejects.toMatchObject({ fix: expect.stringMatching(/--unshallow/) });
     clone.git('fetch', '--quiet', '--depth=1');
     await expect(merge(clone)).rejects.toThrow('does not reach the commit');
   });
@@ -204,6 +207,9 @@ describe('the merge', () => {
     const { snapshot, conflicts } = await merge(clone.write({ 'a.bin': 'old', 'b.bin': 'b' }));
     expect(conflicts).toEqual([]);
     expect(await textsOf(snapshot)).toMatchObject({ 'a.bin': pointerTo('new'), 'b.bin': 'b' });
+    expect(await textsOf((await merge(clone, { lfs: false })).snapshot)).toMatchObject({ 'b.bin': pointerTo('b') });
+    expect(await (await findBase(await snapshotOf(clone.root), undefined))?.changedFiles()).toEqual([]);
+    expect((await merge(clone.write({ 'a.bin': 'edited' }))).conflicts).toEqual(['a.bin']);
   });
 
   test.skipIf(process.platform === 'win32')(

@@ -95,7 +95,7 @@ async function attach({ root, repository }: Target, store: Store, indexFile: str
     if (repository.commit) await completePartialClone(repository, store, ['--no-walk', repository.commit]);
   }
   // These objects are read once, moments later.
-  const config = { ...git.config, 'core.looseCompression': '1', 'core.fsync': 'none' };
+  const config = { ...git.config, 'core.looseCompression': '0', 'pack.compression': '0', 'core.fsync': 'none' };
   return withEnv({ ...git, config }, { GIT_INDEX_FILE: indexFile, GIT_OBJECT_DIRECTORY: store.objects });
 }
 

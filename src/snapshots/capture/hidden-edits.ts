@@ -1,14 +1,14 @@
 import { type BigIntStats, lstatSync } from 'node:fs';
 import { hostPath } from '../../git/names.ts';
-import { GITLINK, type IndexEntry, type IndexFile, timesOf } from './index-file.ts';
+import { type DatedIndex, GITLINK, type IndexEntry, timesOf } from './index-file.ts';
 
 export const SECOND = 1_000_000_000n;
 
 /** The files in which an edit of the same length, with its modification time put back, could get past Git. */
-export function listDoubtful(index: IndexFile, root: string, indexWrittenNs: bigint): IndexEntry[] {
+export function listDoubtful(index: DatedIndex, root: string, platform: NodeJS.Platform): IndexEntry[] {
   return index.entries.filter((entry) => {
     if (entry.mode === GITLINK || entry.isSkipped || entry.isAssumedUnchanged) return false;
-    if (process.platform === 'win32') {
+    if (platform === 'win32') {
       // Git for Windows records the time of creation, so only the file itself shows that its time was set.
       const stats = statOf(root, entry);
       return stats !== undefined && stats.ctimeNs > stats.mtimeNs;
@@ -17,7 +17,7 @@ export function listDoubtful(index: IndexFile, root: string, indexWrittenNs: big
     const { changedSecond, changedNanosecond, modifiedSecond } = timesOf(index, entry);
     if (changedSecond === modifiedSecond) return false;
     const recordedNs = BigInt(changedSecond) * SECOND + BigInt(changedNanosecond);
-    return recordedNs >= indexWrittenNs || statOf(root, entry)?.ctimeNs !== recordedNs;
+    return recordedNs >= index.writtenNs || statOf(root, entry)?.ctimeNs !== recordedNs;
   });
 }
 

@@ -2,7 +2,7 @@ import { createHash } from 'node:crypto';
 import { mkdirSync } from 'node:fs';
 import path from 'node:path';
 import { keepRecent, publish, removeFolder, scratchPath, touch } from '../../git/cache.ts';
-import { type Git, runGit } from '../../git/git.ts';
+import { type Git, hostOf, runGit } from '../../git/git.ts';
 import type { Repository } from '../../git/repository.ts';
 import { type Store, withEnv } from '../../git/store.ts';
 import { digestOf } from '../../host/digest.ts';
@@ -23,19 +23,20 @@ export async function preferRefreshed(
   git: Git,
   store: Store,
 ): Promise<DatedIndex> {
-  if (!isStale(original, repository.root)) return original;
+  const { platform } = hostOf(git);
+  if (!isStale(original, repository.root, platform)) return original;
   const parent = path.dirname(store.folder);
   const prefix = `index-${digestOf(repository.root).slice(0, 12)}-`;
   const folder = path.join(parent, prefix + createHash('sha1').update(original.bytes).digest('hex'));
   const kept = touch(folder) ? readIndex(path.join(folder, 'index'), repository.objectFormat) : undefined;
-  if (kept && !isStale(kept, repository.root)) return kept;
+  if (kept && !isStale(kept, repository.root, platform)) return kept;
 
   const scratch = scratchPath(parent);
   const file = path.join(scratch, 'index');
   mkdirSync(scratch);
   try {
     const startedNs = BigInt(Date.now() - 20) * 1_000_000n;
-    forgetStats(original, listDoubtful(original, repository.root, original.writtenNs));
+    forgetStats(original, listDoubtful(original, repository.root, platform));
     writeIndex(file, original);
     const flags = ['-q', '--ignore-submodules', '--ignore-missing', '--refresh', '--force-write-index'];
     await runGit(withEnv(git, { GIT_INDEX_FILE: file }), ['update-index', ...flags]);
@@ -51,7 +52,7 @@ export async function preferRefreshed(
   }
 }
 
-function isStale(index: DatedIndex, root: string): boolean {
+function isStale(index: DatedIndex, root: string, platform: NodeJS.Platform): boolean {
   const { entries } = index;
   if (entries.length <= TOLERATED) return false;
   const writtenSecond = Number(index.writtenNs / SECOND);
@@ -62,7 +63,7 @@ function isStale(index: DatedIndex, root: string): boolean {
     const stats = at % step === 0 && !entry.isSkipped ? statOf(root, entry) : undefined;
     if (!stats) return false;
     const { changedSecond, modifiedSecond } = timesOf(index, entry);
-    const isMoved = process.platform !== 'win32' && Number(stats.ctimeNs / SECOND) !== changedSecond;
+    const isMoved = platform !== 'win32' && Number(stats.ctimeNs / SECOND) !== changedSecond;
     return isMoved || Number(stats.mtimeNs / SECOND) !== modifiedSecond;
   });
   return outdated.length > SAMPLES / 2;

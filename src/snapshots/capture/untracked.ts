@@ -1,10 +1,10 @@
-import { mkdirSync, realpathSync, writeFileSync } from 'node:fs';
+import { mkdirSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
 import { type Git, gitRecords, hostOf } from '../../git/git.ts';
 import { gitPath } from '../../git/names.ts';
 import { gitIn } from '../../git/repository.ts';
 import { type Store, withEnv } from '../../git/store.ts';
-import { isInside } from '../../host/folders.ts';
+import { isInside, realPath } from '../../host/folders.ts';
 
 /** A folder outside Git may have no ignore rules of its own. */
 const NEVER_SOURCE = [
@@ -32,7 +32,7 @@ export function adoptFolder(folder: string, store: Store): Git {
 export function resolveExcluded(folders: string[], project: string): string[] {
   return folders.flatMap((folder) => {
     try {
-      const real = realpathSync.native(folder);
+      const real = realPath(folder);
       return isInside(real, project) ? [] : [real];
     } catch {
       return [];

@@ -1,4 +1,4 @@
-import { borrowStore, createRepository, markShallow } from '../../git/store.ts';
+import { borrowStore, createStore, markShallow, type Store } from '../../git/store.ts';
 import { storeTree } from '../stored-tree.ts';
 import { toSnapshot } from '../tree-snapshot.ts';
 import type { ProjectSnapshot } from '../types.ts';
@@ -10,6 +10,8 @@ import { fillSubmodules } from './submodules.ts';
 export interface CheckoutOptions extends FetchOptions {
   /** False leaves submodules empty, as actions/checkout does unless it is asked for them. The default is true. */
   submodules?: boolean | undefined;
+  /** False gives the pointers of Git LFS files, as actions/checkout does. The default is the data that is on disk. */
+  lfs?: boolean | undefined;
 }
 
 export interface CiCheckout {
@@ -23,8 +25,8 @@ export interface CiCheckout {
 
 /** The snapshot as actions/checkout leaves it: committed, merged with the base if there is one, and with history. */
 export function checkoutAsCi(snapshot: ProjectSnapshot, options: CheckoutOptions): Promise<CiCheckout> {
-  const { base, history, tags, depth = 1, submodules = true } = options;
-  const key = JSON.stringify(['checkout', base?.commit, base?.ref, history, tags, depth, submodules]);
+  const { base, history, tags, depth = 1, submodules = true, lfs = true } = options;
+  const key = JSON.stringify(['checkout', base?.commit, base?.ref, history, tags, depth, submodules, lfs]);
   return sourceOf(snapshot).once(key, () => checkOut(snapshot, options));
 }
 
@@ -32,16 +34,17 @@ async function checkOut(snapshot: ProjectSnapshot, options: CheckoutOptions): Pr
   const source = sourceOf(snapshot);
   const { repository, context, stored: original } = source;
   let merged!: Merged;
-  const stored = await storeTree(original.origin, context, async (store) => {
+  const fill = async (store: Store) => {
     await original.ensure();
-    createRepository(store.folder, repository?.objectFormat);
+    createStore(store, repository?.objectFormat);
     borrowStore(store, original.store);
     if (repository) markShallow(store, repository.commonFolder);
-    merged = await mergeWithBase(snapshot, store, options.base);
+    merged = await mergeWithBase(snapshot, store, options.base, options.lfs ?? true);
     const { id: head, tree } = merged.head;
     const files = options.submodules === false ? { tree, submodules: [] } : await fillSubmodules(snapshot, store, tree);
     return { ...files, head, history: await chooseHistory(snapshot, store, merged, options) };
-  });
+  };
+  const stored = await storeTree(original.origin, context, fill);
   original.onDispose(stored.dispose);
   // Others may share it, so only the first snapshot ends it.
   const checkedOut = { ...snapshot, ...toSnapshot(stored), dispose: async () => {} };

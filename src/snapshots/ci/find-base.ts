@@ -1,16 +1,17 @@
 import { readFileSync, statSync } from 'node:fs';
 import path from 'node:path';
 import { UsageError } from '../../errors.ts';
-import { readCommit } from '../../git/commits.ts';
 import { gitRecords, gitText } from '../../git/git.ts';
 import { fromRaw } from '../../git/names.ts';
+import { readCommit } from '../../git/objects.ts';
 import { completePartialClone } from '../../git/partial-clone.ts';
 import { gitIn, isShallow, type Repository } from '../../git/repository.ts';
 import { takeSnapshot } from '../snapshot.ts';
 import type { ProjectSnapshot } from '../types.ts';
+import { withPointers } from './lfs.ts';
 import { MAIN_REMOTES, type Refs, readRefs, splitBranch } from './refs.ts';
 import { sourceOf } from './source.ts';
-import { treeToCommit } from './submodules.ts';
+import { withGitlinks } from './submodules.ts';
 
 /** The branch that a change is for. */
 export interface Base {
@@ -56,7 +57,7 @@ export async function findBase(snapshot: ProjectSnapshot, ref: string | undefine
   const listChanges = async () => {
     await stored.ensure();
     await completePartialClone(repository, stored.store, ['--no-walk', '--filter=blob:none', mergeBase]);
-    const trees = [mergeBase, await treeToCommit(snapshot)];
+    const trees = [mergeBase, await withPointers(snapshot, stored.store, await withGitlinks(snapshot))];
     return (await gitRecords(stored.store.git, ['diff-tree', '-r', '-z', '--name-only', ...trees])).map(fromRaw);
   };
   const takeBase = async () => {

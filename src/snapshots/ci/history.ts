@@ -24,7 +24,7 @@ export interface FetchOptions {
 export async function chooseHistory(
   snapshot: ProjectSnapshot,
   store: Store,
-  { head, tip }: Merged,
+  { head, isMerge }: Merged,
   { base, history, tags, depth = 1 }: FetchOptions,
 ): Promise<History> {
   const { repository, stored } = sourceOf(snapshot);
@@ -35,7 +35,7 @@ export async function chooseHistory(
   const tagRefs = known.all.filter(({ name }) => (history || tags) && name.startsWith('refs/tags/'));
   const refs = Object.fromEntries(tagRefs.map(({ name, id }) => [name, id]));
   if (history) Object.assign(refs, branchesOf(known, remote, base));
-  const madeFrom = [stored.head, head === tip ? undefined : base?.commit].filter((id) => id !== undefined);
+  const madeFrom = [stored.head, isMerge ? base?.commit : undefined].filter((id) => id !== undefined);
   const common = { refs, origin, madeFrom, depth: history ? 0 : depth };
   if (!repository || (!history && depth === 1 && tagRefs.length === 0)) {
     return { ...common, commits: [head.id], shallow: [head.id] };

@@ -1,15 +1,15 @@
 import { EnvironmentError } from '../../errors.ts';
-import { type Commit, writeCommit } from '../../git/commits.ts';
 import { gitRecords } from '../../git/git.ts';
 import { fromRaw } from '../../git/names.ts';
+import { type Commit, writeCommit } from '../../git/objects.ts';
 import { completePartialClone } from '../../git/partial-clone.ts';
 import type { Store } from '../../git/store.ts';
 import { requireGit } from '../../git/version.ts';
-import { editTree } from '../capture/stage.ts';
 import type { ProjectSnapshot } from '../types.ts';
 import { type Base, commitOf, mergeBases } from './find-base.ts';
+import { withData, withPointers } from './lfs.ts';
 import { sourceOf } from './source.ts';
-import { treeToCommit } from './submodules.ts';
+import { withGitlinks } from './submodules.ts';
 
 /** The first with `git merge-tree --write-tree`. */
 const OLDEST_MERGING_GIT = '2.38';
@@ -19,27 +19,40 @@ export interface Merged {
   tip: Commit;
   /** What CI checks out: the merge commit, or `tip` if there is nothing to merge or the merge has conflicts. */
   head: Commit;
+  isMerge: boolean;
   conflicts: string[];
 }
 
 /** Writes the commits into `store`, which borrows the snapshot's objects. */
-export async function mergeWithBase(snapshot: ProjectSnapshot, store: Store, base: Base | undefined): Promise<Merged> {
+export async function mergeWithBase(
+  snapshot: ProjectSnapshot,
+  store: Store,
+  base: Base | undefined,
+  hasLfsData: boolean,
+): Promise<Merged> {
   const { stored } = sourceOf(snapshot);
-  const [last, tree] = await Promise.all([
+  const [last, ownTree] = await Promise.all([
     stored.head === undefined ? undefined : commitOf(snapshot, stored.head),
-    treeToCommit(snapshot),
+    withGitlinks(snapshot),
   ]);
-  const tip = last?.tree === tree ? last : writeCommit(store, tree, last ? [last] : [], 'Uncommitted changes');
-  if (!base || base.commit === tip.id) return { tip, head: tip, conflicts: [] };
+  const commitOnto = (parent: Commit | undefined, tree: string, message: string) =>
+    parent?.tree === tree ? parent : writeCommit(store, tree, parent ? [parent] : [], message);
+  // The data is committed, so that `git status` is clean in a container that has no Git LFS.
+  const checkedOut = (tree: string) => (hasLfsData ? withData(snapshot, store, ownTree, tree) : tree);
+  const tip = commitOnto(last, await withPointers(snapshot, store, ownTree), 'Uncommitted changes');
+  const unmerged = async (conflicts: string[]) => {
+    return { tip, head: commitOnto(tip, await checkedOut(tip.tree), 'Git LFS data'), isMerge: false, conflicts };
+  };
+  if (!base || base.commit === tip.id) return unmerged([]);
 
   const [target, common] = await Promise.all([commitOf(snapshot, base.commit), mergeBases(snapshot, base.commit)]);
-  const merged = common.includes(base.commit)
-    ? { tree, conflicts: [] }
-    : await mergeTrees(snapshot, store, base, await withLfsPointers(snapshot, store, tip, base, common), common);
-  if (merged.conflicts.length > 0) return { tip, head: tip, conflicts: merged.conflicts };
+  const { tree, conflicts } = common.includes(base.commit)
+    ? { tree: tip.tree, conflicts: [] }
+    : await mergeTrees(snapshot, store, base, tip, common);
+  if (conflicts.length > 0) return unmerged(conflicts);
   // GitHub's message. Coverage uploaders read the branch's commit from it.
-  const head = writeCommit(store, merged.tree, [target, tip], `Merge ${tip.id} into ${target.id}`);
-  return { tip, head, conflicts: [] };
+  const head = writeCommit(store, await checkedOut(tree), [target, tip], `Merge ${tip.id} into ${target.id}`);
+  return { tip, head, isMerge: true, conflicts };
 }
 
 /** The store has no settings and no .gitattributes on disk, so no merge driver runs. GitHub runs none either. */
@@ -57,20 +70,4 @@ async function mergeTrees(snapshot: ProjectSnapshot, store: Store, base: Base, t
   });
   if (!tree) throw new EnvironmentError('git', `Git cannot merge with ${base.ref}`, { fix: 'Use --no-merge.' });
   return { tree, conflicts: conflicts.map(fromRaw) };
-}
-
-/** Git LFS data differs from its committed pointer, and would conflict wherever the base has a new pointer. */
-async function withLfsPointers(snapshot: ProjectSnapshot, store: Store, tip: Commit, base: Base, common: string[]) {
-  const { stored, lfsFiles, repository } = sourceOf(snapshot);
-  if (lfsFiles.length === 0 || !stored.head || !repository) return tip;
-  await completePartialClone(repository, store, ['--no-walk', '--filter=blob:none', base.commit, ...common]);
-  const [changed, committed] = await Promise.all([
-    gitRecords(store.git, ['diff-tree', '-r', '-z', '--name-only', common[0] as string, base.commit]),
-    gitRecords(store.git, ['ls-tree', '-r', '-z', stored.head]),
-  ]);
-  const changedByBase = new Set(changed);
-  const contested = new Set(lfsFiles.filter((name) => changedByBase.has(name)));
-  const pointers = committed.filter((record) => contested.has(record.slice(record.indexOf('\t') + 1)));
-  if (pointers.length === 0) return tip;
-  return writeCommit(store, await editTree(store, tip.tree, pointers), [tip], 'Git LFS pointers');
 }

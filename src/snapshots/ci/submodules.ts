@@ -10,7 +10,7 @@ import type { ProjectSnapshot } from '../types.ts';
 import { sourceOf } from './source.ts';
 
 /** The snapshot's tree as a commit would hold it: with each submodule as a link to a commit, not as files. */
-export function treeToCommit(snapshot: ProjectSnapshot): Promise<string> {
+export function withGitlinks(snapshot: ProjectSnapshot): Promise<string> {
   const { store, tree, submodules } = sourceOf(snapshot).stored;
   return editTree(
     store,

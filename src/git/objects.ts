@@ -1,9 +1,12 @@
 import { createHash } from 'node:crypto';
-import { mkdirSync, writeFileSync } from 'node:fs';
+import { existsSync, mkdirSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
 import { deflateSync } from 'node:zlib';
 import { type Git, gitText } from './git.ts';
 import type { Store } from './store.ts';
+
+/** For a commit with no parent. Builds that date their files by the commit cannot put 1970 into a zip file. */
+const FIRST_TIME = Date.UTC(2001, 0) / 1000;
 
 export interface Commit {
   id: string;
@@ -18,7 +21,7 @@ export async function readCommit(git: Git, id: string): Promise<Commit> {
   return { id, tree: text.slice('tree '.length, text.indexOf('\n')), time };
 }
 
-/** What `git commit-tree` does, without the process. The id depends on nothing but the arguments. */
+/** The id depends on nothing but the arguments. */
 export function writeCommit(store: Store, tree: string, parents: Commit[], message: string): Commit {
   const time = Math.max(FIRST_TIME, ...parents.map((parent) => parent.time));
   const person = `contractbox <contractbox@localhost> ${time} +0000`;
@@ -28,16 +31,15 @@ export function writeCommit(store: Store, tree: string, parents: Commit[], messa
     `author ${person}`,
     `committer ${person}`,
   ];
-  const text = `${headers.join('\n')}\n\n${message}\n`;
-  const object = `commit ${Buffer.byteLength(text)}\0${text}`;
-  const id = createHash(tree.length === 40 ? 'sha1' : 'sha256')
-    .update(object)
-    .digest('hex');
-  const folder = path.join(store.objects, id.slice(0, 2));
-  mkdirSync(folder, { recursive: true });
-  writeFileSync(path.join(folder, id.slice(2)), deflateSync(object));
-  return { id, tree, time };
+  return { id: writeObject(store, 'commit', `${headers.join('\n')}\n\n${message}\n`), tree, time };
 }
 
-/** For a commit with no parent. Builds that date their files by the commit cannot put 1970 into a zip file. */
-const FIRST_TIME = Date.UTC(2001, 0) / 1000;
+/** What `git hash-object -w` does, without the process. */
+export function writeObject(store: Store, type: 'commit' | 'blob', text: string): string {
+  const object = `${type} ${Buffer.byteLength(text)}\0${text}`;
+  const id = createHash(store.objectFormat).update(object).digest('hex');
+  const file = path.join(store.objects, id.slice(0, 2), id.slice(2));
+  mkdirSync(path.dirname(file), { recursive: true });
+  if (!existsSync(file)) writeFileSync(file, deflateSync(object));
+  return id;
+}
