@@ -48,7 +48,7 @@ export async function loadProject(directory: string, { readCommitted, forJobs }:
     profile,
     configFile,
     configText: decodeText(bytes, configFile),
-    config: registered ? config : { ...config, suites: {} },
+    config,
     lock: lock && parseLock(lock, path.join(directory, LOCK_FILE)),
     missingSuites: (registered ?? []).filter((name) => !Object.hasOwn(config.suites, name)),
   };

@@ -18,19 +18,29 @@ import { type SuiteOptions, suiteRunnable } from './suite.ts';
 // Each suite may need gigabytes of the engine's memory.
 const MAX_DEFAULT_JOBS = 4;
 
+/** Runs suites that the checkout requires and the built-in profile lacks. */
+export type RunMissing = (session: Session, runFolder: string, options: SuiteOptions) => Promise<SuiteResult[]>;
+
 /** Provisions, runs and judges. It throws for wrong usage or configuration; all else is in the receipt. */
-export function runSuites(options: SuiteOptions, overlay?: Overlay): Promise<Receipt> {
+export function runSuites(options: SuiteOptions, overlay?: Overlay, runMissing?: RunMissing): Promise<Receipt> {
   const start = performance.now();
   return inSession(
     options,
     async (session) => {
       refuseFilter(options.pytestArgs ?? []);
-      const plans = planSuites(session.project.config, options.suites, options.python);
-      if (plans.length === 0) throw new UsageError('usage', 'no suite was named');
+      const { config, missingSuites } = session.project;
+      const isNamed = (name: string) => options.suites.includes(name) || options.suites.includes('all');
+      const missing = runMissing ? missingSuites.filter(isNamed) : [];
+      const known = options.suites.filter((name) => !missing.includes(name));
+      const plans = planSuites(config, known, options.python);
+      if (options.suites.length === 0) throw new UsageError('usage', 'no suite was named');
       const mode = { collectOnly: options.collectOnly ?? false, filtered: false };
       const runnables = plans.map((plan) => suiteRunnable(session, plan, options, mode));
       const runFolder = createRunFolder(session);
       const results = await runAll(session, runnables, runFolder, options);
+      if (runMissing && missing.length > 0) {
+        results.push(...(await runMissing(session, runFolder, { ...options, suites: missing })));
+      }
       const receipt = await writeReceipt(session, runFolder, results, start);
       await trimAfterBuilding(session);
       return receipt;
@@ -48,7 +58,7 @@ export async function runAll(
 ): Promise<SuiteResult[]> {
   // Asked now, so that no question interrupts the output. A refusal becomes that suite's result.
   for (const { plan } of runnables) await requireDockerConsent(session, plan).catch(() => {});
-  const limit = pLimit(jobs ?? Math.min(os.availableParallelism(), MAX_DEFAULT_JOBS));
+  const limit = pLimit(widthOf({ jobs }));
   const shared = { output: runnables.length === 1 ? output : undefined, onFailure };
   return Promise.all(
     runnables.map((runnable) => {
@@ -58,18 +68,25 @@ export async function runAll(
   );
 }
 
-export async function writeReceipt(
+/** How many run at once. */
+export function widthOf({ jobs }: Pick<SuiteOptions, 'jobs'>): number {
+  return jobs ?? Math.min(os.availableParallelism(), MAX_DEFAULT_JOBS);
+}
+
+/** `more` adds keys, or replaces them. */
+export async function writeReceipt<More extends object>(
   session: Session,
   folder: string,
   suites: SuiteResult[],
   start: number,
-): Promise<Receipt> {
+  more = {} as More,
+): Promise<Receipt & More> {
   const { name, directory, profile } = session.project;
   const snapshot = await session.snapshot.catch(() => undefined);
   // Connecting when no suite needed it could start an engine.
   const connected = suites.some(({ images }) => images) ? await connect(session) : undefined;
   const seconds = secondsSince(start);
-  const receipt: Receipt = {
+  const receipt: Receipt & More = {
     format: 1,
     ...overallOf(suites),
     project: { name, directory, profile },
@@ -82,6 +99,7 @@ export async function writeReceipt(
     artifacts: folder,
     phases: [...session.phases],
     suites,
+    ...more,
   };
   await finished(createFile(folder, RECEIPT_FILE).end(`${JSON.stringify(receipt, null, 2)}\n`));
   return receipt;

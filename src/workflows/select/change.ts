@@ -1,6 +1,6 @@
 import { UsageError } from '../../errors.ts';
 import type { Session } from '../../session/session.ts';
-import { type Base, checkoutAsCi, describeHead, findBase } from '../../snapshots/base.ts';
+import { type Base, type CiCheckout, checkoutAsCi, describeHead, findBase } from '../../snapshots/base.ts';
 import type { ProjectSnapshot } from '../../snapshots/types.ts';
 import { oneLine } from '../unread.ts';
 import type { PullRequest } from './github.ts';
@@ -22,20 +22,27 @@ export function changeOf(session: Session, merge = session.options.merge !== fal
   return session.once(`change ${merge}`, async () => {
     const own = await session.snapshot;
     const base = await findBase(own, session.options.base);
-    const [{ snapshot, tip, conflicts }, head] = await Promise.all([
-      checkoutAsCi(own, { base: merge ? base : undefined, history: false, tags: false }),
-      describeHead(own, base),
-    ]);
-    if (base && conflicts.length > 0) throw conflictWith(base, conflicts);
-    const pullRequest = {
-      repository: head.repository ?? `local/${session.project.name.replace(/[^\w.-]+/g, '-')}`,
-      sha: snapshot.head ?? tip,
-      head: { ref: head.branch ?? 'change', sha: tip },
-      base: { ref: base?.branch ?? head.branch ?? 'main', sha: base?.commit ?? own.head ?? tip },
-      title: 'A change',
-    };
-    return { base, merged: merge && base !== undefined, snapshot, pullRequest };
+    const checkout = await checkoutAsCi(own, { base: merge ? base : undefined, history: false, tags: false });
+    if (base && checkout.conflicts.length > 0) throw conflictWith(base, checkout.conflicts);
+    const pullRequest = await pullRequestOf(session, checkout, base);
+    return { base, merged: merge && base !== undefined, snapshot: checkout.snapshot, pullRequest };
   });
+}
+
+export async function pullRequestOf(
+  session: Session,
+  { snapshot, tip }: CiCheckout,
+  base: Base | undefined,
+): Promise<PullRequest> {
+  const own = await session.snapshot;
+  const head = await describeHead(own, base);
+  return {
+    repository: head.repository ?? `local/${session.project.name.replace(/[^\w.-]+/g, '-')}`,
+    sha: snapshot.head ?? tip,
+    head: { ref: head.branch ?? 'change', sha: tip },
+    base: { ref: base?.branch ?? head.branch ?? 'main', sha: base?.commit ?? own.head ?? tip },
+    title: 'A change',
+  };
 }
 
 function conflictWith({ ref }: Base, files: string[]): UsageError {

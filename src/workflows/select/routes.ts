@@ -49,7 +49,7 @@ export function parseRoute(text: string, workflows: Workflow[]): Route {
   const nameOf = ({ workflow, id }: (typeof jobs)[number]) => `${workflow.name}#${id}`;
   if (!found[0]) {
     const valid = jobs.map((job) => (file === undefined ? job.short : nameOf(job)));
-    throw new UsageError('usage', `there is no job "${oneLine(text)}"`, { fix: suggestName(text, valid) });
+    throw new UsageError('no-job', `there is no job "${oneLine(text)}"`, { fix: suggestName(text, valid) });
   }
   if (found.length > 1) {
     throw new UsageError('usage', `several workflows have a job "${first.id}"`, {

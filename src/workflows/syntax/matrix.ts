@@ -1,22 +1,12 @@
 import * as z from 'zod';
 import { Unreadable } from '../unread.ts';
-import { interpolateData } from './expressions.ts';
 import { LIMITS } from './limits.ts';
-import { isKnown } from './markers.ts';
 import { checkShape } from './shapes.ts';
 
 export type Combination = Record<string, unknown>;
 
 const entries = z.array(z.record(z.string(), z.unknown())).default([]);
 const matrixShape = z.object({ include: entries, exclude: entries }).catchall(z.array(z.unknown()));
-
-/** For a reader that runs nothing. */
-export function expandMatrix(matrix: unknown): Combination[] {
-  if (matrix === undefined) return [{}];
-  const resolved = interpolateData(matrix, { matrix: {}, env: new Map(), ports: {} });
-  if (!isKnown(JSON.stringify(resolved))) throw new Unreadable('the matrix is computed when the workflow runs');
-  return combinationsOf(resolved);
-}
 
 /** GitHub's order: the product of the axes, less `exclude`; an `include` extends what it fits, or else is added. */
 export function combinationsOf(resolved: unknown): Combination[] {
