@@ -46,6 +46,9 @@ export interface Environment {
   /** Brings the checkout up to a newer snapshot. */
   sync(snapshot: Snapshot): Promise<void>;
   requireServicesAlive(): Promise<void>;
+  /** The id of each service's container, by name. */
+  serviceIds(): Promise<Record<string, string>>;
+  services: SuitePlan['services'];
   stop(): Promise<void>;
 }
 
@@ -53,7 +56,8 @@ export interface EnvironmentRequest {
   plan: SuitePlan;
   provisioned: Provisioned;
   folder: string;
-  env: Record<string, string> | undefined;
+  /** Below the suite's own variables, and those of `--env`. */
+  env: Record<string, string>;
   containerSource?: ContainerSource | undefined;
 }
 
@@ -76,7 +80,12 @@ export async function createEnvironment(session: ConnectedSession, request: Envi
   const controller = new AbortController();
   const signal = AbortSignal.any([session.signal, controller.signal]);
   setMaxListeners(0, signal);
-  const command = { env: { ...suiteVariables(plan, values, containerSetup), ...request.env }, cwd, user: USER, signal };
+  const command = {
+    env: { ...request.env, ...suiteVariables(plan, values, containerSetup), ...session.options.env },
+    cwd,
+    user: USER,
+    signal,
+  };
   const secrets = replacementsOf(session.settings, session.options.env);
   const openLog = (name: string, copy?: Writable) => {
     const file = tee(createArtifact(folder, name), copy);
@@ -127,6 +136,8 @@ export async function createEnvironment(session: ConnectedSession, request: Envi
       await checkOut(container, difference ?? (isAsInImage ? undefined : await snapshot.transfer()), signal);
       isAsInImage = !difference;
     },
+    services: plan.services,
+    serviceIds: async () => Object.fromEntries((await starting).map(({ id }, index) => [services[index]?.name, id])),
     async requireServicesAlive() {
       await Promise.all((await starting).map((service) => service.requireAlive()));
     },

@@ -26,7 +26,7 @@ export interface StartedEnvironment {
 }
 
 export async function startEnvironment(options: EnvironmentOptions): Promise<StartedEnvironment> {
-  const session = await openSession(options);
+  const session = await openSession({ ...options, forJobs: true });
   const { container, command } = await enterSuite(session, options.suite).catch(async (error: unknown) => {
     const failure = explain(error, session);
     await session.close();
@@ -53,7 +53,7 @@ export async function enterSuite(opened: Session, name: string): Promise<Environ
     plan,
     provisioned,
     folder,
-    env: { ...env, ...session.options.env },
+    env,
   });
   sweepInBackground(session);
   await Promise.all([environment.setUp(), trimAfterBuilding(session)]);

@@ -41,7 +41,7 @@ interface Round {
 
 /** Runs the suite now and after each change, each time in a fresh container, until the signal aborts. */
 export function watchSuite(options: WatchOptions): Promise<never> {
-  return inSession(options, async (watching) => {
+  return inSession({ ...options, forJobs: true }, async (watching) => {
     const suiteOptions = { ...options, suites: [options.suite], command: ['watch', options.suite] };
     await findRunnable(watching, suiteOptions);
     let round: Round | undefined;
@@ -49,7 +49,11 @@ export function watchSuite(options: WatchOptions): Promise<never> {
     const onChange = async () => {
       const start = performance.now();
       const cancel = new AbortController();
-      const session = await openSession({ ...options, signal: AbortSignal.any([watching.signal, cancel.signal]) });
+      const session = await openSession({
+        ...options,
+        forJobs: true,
+        signal: AbortSignal.any([watching.signal, cancel.signal]),
+      });
       try {
         const { tree } = await session.snapshot;
         if (tree === round?.tree) return await session.close();

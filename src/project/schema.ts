@@ -74,7 +74,10 @@ const suite = field.table({
     .regex(/^[^/\\#]+\.ya?ml#[\w-]+$/i, 'expected a workflow file and a job id, as in "tests.yml#postgres"')
     .optional()
     .describe('The CI job that this suite mirrors.'),
-  acknowledged: field.list(field.text, 'Unreadable steps and deliberate differences that `contract drift` accepts.'),
+  acknowledged: field.list(
+    field.text,
+    'Steps that are left to CI, and deliberate differences, that `contract drift` accepts.',
+  ),
   policy: z.enum(['builtin', 'project']).default('builtin').describe('"project": it has its own --required-suite.'),
 });
 

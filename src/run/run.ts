@@ -65,8 +65,7 @@ export async function openEnvironment(
   folder: string,
   containerSource?: ContainerSource,
 ): Promise<Environment> {
-  const { session, plan, provisioned } = prepared;
-  const env = { ...prepared.env, ...session.options.env };
+  const { session, plan, provisioned, env } = prepared;
   const environment = await createEnvironment(session, { plan, provisioned, folder, env, containerSource });
   const startSupervisor = async () => {
     const supervisor = await environment.supervisor();

@@ -21,7 +21,7 @@ export interface Prepared {
   session: ConnectedSession;
   plan: SuitePlan;
   provisioned: Provisioned;
-  /** Variables on top of the plan's. */
+  /** More variables. The plan's own come first. */
   env: Record<string, string>;
   /** What is already known of the result. */
   known: Partial<SuiteResult>;

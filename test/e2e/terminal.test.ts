@@ -129,7 +129,7 @@ test('--shell-on-failure opens on the database as the tests left it, and the ver
   const cwd = createProject({ 'contracts.toml': configOf(suite), 'test_unit.py': test }).root;
   const terminal = contractOnTerminal(['unit', '--shell-on-failure'], { cwd, env: warmHome() });
   await terminal.waitFor('as unit left them');
-  await enter(terminal, 'psql "$DB" -Atc "select what from crumbs"');
+  await enter(terminal, 'psql -Atc "select what from crumbs"');
   await terminal.waitFor('leftover');
   await enter(terminal, 'exit 0');
 

@@ -14,7 +14,7 @@ export function shell(invocation: Invocation, suite: string, { writeBack, publis
   // Standard output is the command's alone, so that it can be redirected to a file.
   const { options, progress } = present({ ...invocation, out: process.stderr });
   const request = { words: invocation.passed, writeBack, ports: publish.map(parsePort), settle: progress.settle };
-  return inSession(options, async (session) => attachShell(session, await enterSuite(session, suite), request)).finally(
-    progress.settle,
-  );
+  return inSession({ ...options, forJobs: true }, async (session) =>
+    attachShell(session, await enterSuite(session, suite), request),
+  ).finally(progress.settle);
 }

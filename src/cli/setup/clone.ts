@@ -1,8 +1,9 @@
 import { existsSync, readdirSync } from 'node:fs';
-import { mkdir, mkdtemp, rename, rm, rmdir } from 'node:fs/promises';
+import { mkdir, mkdtemp, rm, rmdir } from 'node:fs/promises';
 import path from 'node:path';
 import { isRealFolder } from '../../artifacts/run-folder.ts';
 import { UsageError } from '../../errors.ts';
+import { renameFolder } from '../../git/cache.ts';
 import { runRemote } from '../../git/remote.ts';
 import { loadSettings } from '../../host/settings.ts';
 import { secondsSince } from '../../host/units.ts';
@@ -31,7 +32,7 @@ export async function cloneLangBot({ host, signal, options }: Wizard, folder: st
   try {
     await runRemote(git, ['clone', '--progress', LANGBOT_REPOSITORY, 'clone'], title);
     if (existsSync(folder)) await rmdir(folder);
-    await rename(path.join(draft, 'clone'), folder);
+    await renameFolder(path.join(draft, 'clone'), folder);
     succeeded = true;
   } finally {
     options.onEvent?.({ type: 'phase-end', title, seconds: secondsSince(start), succeeded });

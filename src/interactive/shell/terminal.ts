@@ -2,8 +2,11 @@ import { exec, openTerminal, type Terminal } from '../../engine/exec.ts';
 import type { Environment } from '../../environment/environment.ts';
 import { hasCode } from '../../errors.ts';
 import { RESULTS } from '../../host/container-paths.ts';
+import { quoteWord } from '../../host/quote.ts';
+import { psqlVariables } from '../../services/servers/postgres.ts';
 
 export const OUTBOX = `${RESULTS}/keep`;
+const PROGRAMS = `${RESULTS}/bin`;
 // What a shell reports for a command whose reader has gone.
 const BROKEN_PIPE = 141;
 
@@ -15,15 +18,15 @@ export function runAttached(environment: Environment, words: string[]): Promise<
   return (isTerminal ? runOnTerminal : runOnPipes)(environment, words.length > 0 ? words : ['bash']);
 }
 
-async function runOnTerminal({ container, command }: Environment, words: string[]): Promise<number> {
+async function runOnTerminal({ container, command, services }: Environment, words: string[]): Promise<number> {
   const { stdout } = process;
   const env = { ...command.env, CONTRACT_OUT: OUTBOX, TERM: 'xterm-256color' };
   // The engine takes a size only once the command runs, which is too late for one that asks at its start.
-  const program = launch(words, `stty rows ${stdout.rows} columns ${stdout.columns}`);
+  const program = launch(words, services, `stty rows ${stdout.rows} columns ${stdout.columns}`);
   return driveTerminal(await openTerminal(container.handle, program, { ...command, env, stdout }));
 }
 
-async function runOnPipes({ container, command }: Environment, words: string[]): Promise<number> {
+async function runOnPipes({ container, command, services }: Environment, words: string[]): Promise<number> {
   const { stdin: input, stdout, stderr } = process;
   const reader = new AbortController();
   const onGone = (error: Error) => reader.abort(error);
@@ -32,7 +35,7 @@ async function runOnPipes({ container, command }: Environment, words: string[]):
   stdout.on('error', onGone);
   try {
     const streams = { input, isInputLive: true, stdout, stderr };
-    return await exec(container.handle, launch(words), { ...command, ...streams, env, signal });
+    return await exec(container.handle, launch(words, services), { ...command, ...streams, env, signal });
   } catch (error) {
     if (hasCode(reader.signal.reason, 'EPIPE')) return BROKEN_PIPE;
     throw error;
@@ -42,8 +45,17 @@ async function runOnPipes({ container, command }: Environment, words: string[]):
 }
 
 /** The engine reports a missing program as its own failure; a shell gives the usual message and status. */
-function launch(words: string[], first = ':'): string[] {
-  return ['sh', '-c', `${first}; mkdir -p "$CONTRACT_OUT" && exec "$@"`, 'sh', ...words];
+function launch(words: string[], services: Environment['services'], first = ':'): string[] {
+  const prepare = `${first}; mkdir -p "$CONTRACT_OUT" ${PROGRAMS}; printf %s "$1" >${PROGRAMS}/psql; chmod +x ${PROGRAMS}/psql`;
+  return ['sh', '-c', `${prepare}; shift; PATH=${PROGRAMS}:$PATH; exec "$@"`, 'sh', psqlScript(services), ...words];
+}
+
+/** Plain `psql` reaches the suite's database. Its variables are not the shell's, or tests would see what CI's do not. */
+function psqlScript(services: Environment['services']): string {
+  const defaults = Object.entries(psqlVariables(services)).map(
+    ([name, value]) => `[ -n "$${name}" ] || export ${name}=${quoteWord(value, 'linux')}\n`,
+  );
+  return `#!/bin/sh\n${defaults.join('')}exec /usr/local/bin/psql "$@"\n`;
 }
 
 async function driveTerminal(terminal: Terminal): Promise<number> {
