@@ -6,6 +6,7 @@ import { findProject, type Whereabouts } from '../project/discover.ts';
 import { planSuites } from '../project/plan.ts';
 import { loadProject } from '../project/project.ts';
 import { type Finding, problemFrom } from './finding.ts';
+import type { Needs } from './probe.ts';
 import { describeSettings } from './settings.ts';
 
 export function checkSettings(host: Host, { base }: Settings): Finding {
@@ -30,20 +31,24 @@ export function checkCertificates(host: Host, settings: Settings): { finding: Fi
   }
 }
 
-export async function checkProject(whereabouts: Whereabouts): Promise<{ finding: Finding; needsGo: boolean }> {
+export async function checkProject(whereabouts: Whereabouts): Promise<{ finding: Finding; needs: Needs }> {
   const check = 'project';
   try {
     const { name, directory, config, missingSuites } = await loadProject(findProject(whereabouts));
-    const needsGo = planSuites(config, ['all']).some(({ builds }) => Object.keys(builds).length > 0);
+    const plans = Object.keys(config.suites).length > 0 ? planSuites(config, ['all']) : [];
+    const needs = {
+      go: plans.some(({ builds }) => Object.keys(builds).length > 0),
+      npm: plans.some(({ node }) => node),
+    };
     const message = `${name} (${directory}): ${Object.keys(config.suites).join(', ')}`;
-    if (missingSuites.length === 0) return { finding: { check, status: 'ok', message }, needsGo };
+    if (missingSuites.length === 0) return { finding: { check, status: 'ok', message }, needs };
     const lacking = `${message}\nThe built-in profile lacks ${missingSuites.join(', ')}`;
     const fix = 'Update contractbox, or describe the suites yourself: contract init';
-    return { finding: { check, status: 'warning', message: lacking, fix }, needsGo };
+    return { finding: { check, status: 'warning', message: lacking, fix }, needs };
   } catch (error) {
     const finding = problemFrom(check, error, 'Correct that file, then run again.');
     // A machine can be examined from any folder.
     const isElsewhere = hasCode(error, 'no-project') && whereabouts.named === undefined;
-    return { finding: isElsewhere ? { ...finding, status: 'warning' } : finding, needsGo: false };
+    return { finding: isElsewhere ? { ...finding, status: 'warning' } : finding, needs: { go: false, npm: false } };
   }
 }

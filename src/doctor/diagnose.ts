@@ -1,11 +1,12 @@
 import { Interrupted } from '../errors.ts';
+import { gitVersion } from '../git/version.ts';
 import type { Host } from '../host/host.ts';
 import { createRedactor } from '../host/secrets.ts';
 import { loadSettings, type Settings } from '../host/settings.ts';
 import { checkCertificates, checkProject, checkSettings } from './configuration.ts';
 import { checkEngine } from './engine.ts';
 import { type Finding, problemFrom } from './finding.ts';
-import { gitVersion, judgeVersion } from './programs.ts';
+import { judgeVersion } from './programs.ts';
 
 export interface DiagnoseOptions {
   host: Host;
@@ -21,8 +22,8 @@ export async function diagnose({ host, cwd, project: named, signal }: DiagnoseOp
   const trust = settings && checkCertificates(host, settings);
   const project = await checkProject({ named, cwd, chosen: settings?.project });
   const [git, ofEngine] = await Promise.all([
-    gitVersion(signal),
-    checkEngine({ host, settings, signal, certificates: trust?.certificates ?? [], needsGo: project.needsGo }),
+    gitVersion({ signal, host }).catch(() => undefined),
+    checkEngine({ host, settings, signal, certificates: trust?.certificates ?? [], needs: project.needs }),
   ]);
   if (signal.aborted) throw new Interrupted();
   const redact = settings ? createRedactor(settings) : String;

@@ -9,7 +9,6 @@ import { checkReach } from './reach.ts';
 type Context = Omit<ProbeSpec, 'engine' | 'settings'> & {
   /** Undefined if they cannot be read. */
   settings: ProbeSpec['settings'] | undefined;
-  needsGo: boolean;
 };
 
 /** The engine, its machine, and what a container on it reaches. */
@@ -36,11 +35,11 @@ export async function checkEngine(context: Context): Promise<Finding[]> {
 }
 
 async function lookInside(engine: Engine, context: Context): Promise<{ findings: Finding[]; freeBytes?: number }> {
-  const { settings, host, needsGo } = context;
+  const { settings, host, needs } = context;
   const check = 'network';
   if (!settings) return { findings: [{ check, status: 'unchecked', message: 'the settings cannot be read' }] };
   const look = async (probe: Probe) => ({
-    findings: await checkReach(probe, { settings, platform: host.platform, needsGo }),
+    findings: await checkReach(probe, { settings, platform: host.platform, needs }),
     freeBytes: await freeBytesInside(probe),
   });
   const message = 'the engine has no image of ours yet, and the doctor builds and pulls nothing';

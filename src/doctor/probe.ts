@@ -12,7 +12,11 @@ import { DEBIAN_IMAGE } from '../images/base.ts';
 import { IMAGE_PREFIX } from '../images/lookup.ts';
 import { CERTIFICATE_ENV, openNetwork } from '../session/network.ts';
 
+/** Which of the registries that only some projects use this one does. */
+export type Needs = Record<'go' | 'npm', boolean>;
+
 export interface ProbeSpec {
+  needs: Needs;
   engine: Engine;
   host: Host;
   settings: Settings;
@@ -28,15 +32,15 @@ export interface Probe {
   run(script: string, env?: Record<string, string>): Promise<{ succeeded: boolean; output: string }>;
 }
 
-// Each has the tools of those after it. None holds a project's code, which must not see the user's passwords.
-const KINDS = ['go', 'tools', 'base'];
+// None holds a project's code, which must not see the user's passwords.
+const KINDS = ['go', 'node', 'tools', 'base'];
 
 /** Undefined when the engine has no image for it yet, since the doctor builds and pulls nothing. */
 export async function withProbe<Result>(
-  { engine, host, settings, certificates, signal }: ProbeSpec,
+  { engine, host, settings, certificates, needs, signal }: ProbeSpec,
   work: (probe: Probe) => Promise<Result>,
 ): Promise<Result | undefined> {
-  const image = await findUsableImage(engine, settings);
+  const image = await findUsableImage(engine, settings, needs.npm && !settings.npm ? ['node', ...KINDS] : KINDS);
   if (!image) return undefined;
   const access = await openNetwork(engine, host.platform, settings);
   const spec = { image: image.id, platform: engine.platform, network: true, hosts: access.hosts };
@@ -57,11 +61,15 @@ export async function withProbe<Result>(
   }
 }
 
-async function findUsableImage(engine: Engine, { base, registry }: Settings): Promise<Image | undefined> {
+async function findUsableImage(
+  engine: Engine,
+  { base, registry }: Settings,
+  kinds: string[],
+): Promise<Image | undefined> {
   const ours = (await listOwnImages(engine)).toSorted((first, second) => second.createdAt - first.createdAt);
   const pulled = base && base !== 'bootstrap' ? base : DEBIAN_IMAGE;
   const names = [
-    ...KINDS.flatMap((kind) => ours.filter(({ name }) => name.includes(`${IMAGE_PREFIX}${kind}:`)).map(({ id }) => id)),
+    ...kinds.flatMap((kind) => ours.filter(({ name }) => name.includes(`${IMAGE_PREFIX}${kind}:`)).map(({ id }) => id)),
     ...[formatReference(throughMirror(parseReference(pulled), registry)), pulled],
   ];
   for (const name of names) {

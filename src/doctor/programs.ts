@@ -1,9 +1,9 @@
 import manifest from '../../package.json' with { type: 'json' };
-import { gitText } from '../git/git.ts';
+import { OLDEST_GIT } from '../git/version.ts';
 import { hostAdvice } from './advice.ts';
 import type { Finding } from './finding.ts';
 
-const OLDEST = { node: manifest.engines.node.replace('>=', ''), git: '2.32' };
+const OLDEST = { node: manifest.engines.node.replace('>=', ''), git: OLDEST_GIT };
 
 /** `version` is undefined for a program that does not run. */
 export function judgeVersion(check: 'node' | 'git', version: string | undefined, platform: NodeJS.Platform): Finding {
@@ -12,9 +12,4 @@ export function judgeVersion(check: 'node' | 'git', version: string | undefined,
   if (version.localeCompare(OLDEST[check], 'en', { numeric: true }) >= 0)
     return { check, status: 'ok', message: version };
   return { check, status: 'problem', message: `${version} is too old: ${OLDEST[check]} or newer is needed`, fix };
-}
-
-export async function gitVersion(signal: AbortSignal): Promise<string | undefined> {
-  const answer = await gitText({ folder: '.', signal }, ['version']).catch(() => '');
-  return /\d+\.\d+(\.\d+)?/.exec(answer)?.[0];
 }

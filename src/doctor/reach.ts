@@ -2,17 +2,17 @@ import { SYSTEM_PYTHON } from '../host/container-paths.ts';
 import type { Settings } from '../host/settings.ts';
 import { hostAdvice } from './advice.ts';
 import type { Finding } from './finding.ts';
-import type { Probe } from './probe.ts';
+import type { Needs, Probe } from './probe.ts';
 import { showAddress } from './settings.ts';
 
 interface Index {
-  setting: 'apt' | 'conda' | 'pypi' | 'go';
+  setting: 'apt' | 'conda' | 'pypi' | 'npm' | 'go';
   variable: string;
   /** Prints the address that the tool uses when it is given none. */
   askDefault: string;
   /** What every such index has. */
   file: string;
-  /** What our recipes also expect beside a mirror. */
+  /** Debian's security updates, which not every mirror has. */
   besideMirror?: string;
   /** Only curl can stop after the first bytes. */
   isLarge?: boolean;
@@ -21,7 +21,7 @@ interface Index {
 export interface ReachContext {
   settings: Settings;
   platform: NodeJS.Platform;
-  needsGo: boolean;
+  needs: Needs;
 }
 
 const INDEXES: Index[] = [
@@ -45,6 +45,7 @@ const INDEXES: Index[] = [
     file: '/pip/',
     askDefault: `PYTHONPATH=$(echo /usr/share/python-wheels/pip-*.whl) ${SYSTEM_PYTHON} -c 'from pip._internal.models.index import PyPI; print(PyPI.simple_url)'`,
   },
+  { setting: 'npm', variable: 'npm_config_registry', file: '/semver', askDefault: 'npm config get registry' },
   { setting: 'go', variable: 'GOPROXY', file: '/golang.org/x/mod/@v/list', askDefault: '/opt/go/bin/go env GOPROXY' },
 ];
 
@@ -56,7 +57,8 @@ const APT_HELPER = `timeout ${SECONDS} /usr/lib/apt/apt-helper -qq -o Acquire::R
 /** Whether a container reaches each place that provisioning downloads from. */
 export async function checkReach(probe: Probe, context: ReachContext): Promise<Finding[]> {
   const { succeeded: hasCurl } = await probe.run('command -v curl');
-  return Promise.all(INDEXES.map((index) => checkIndex(probe, index, hasCurl, context)));
+  const indexes = INDEXES.filter(({ setting }) => setting !== 'npm' || context.needs.npm || context.settings.npm);
+  return Promise.all(indexes.map((index) => checkIndex(probe, index, hasCurl, context)));
 }
 
 async function checkIndex(probe: Probe, index: Index, hasCurl: boolean, context: ReachContext): Promise<Finding> {
@@ -65,17 +67,21 @@ async function checkIndex(probe: Probe, index: Index, hasCurl: boolean, context:
   const address = firstUrlIn(probe.env[index.variable] ?? (await askDefault(probe, index)));
   if (mirror && !address) return { check, status: 'unchecked', message: `${showAddress(mirror)} names no server` };
   if (!address || (index.isLarge && !hasCurl))
-    return { check, status: 'unchecked', message: 'no image has the tool to check it with yet' };
+    return { check, status: 'unchecked', message: 'the image that was used has no tool to check it with' };
 
   const shown = showAddress(firstUrlIn(mirror ?? '') ?? address);
   for (const file of [index.file, ...(mirror && index.besideMirror ? [index.besideMirror] : [])]) {
     const { succeeded, output } = await probe.run(hasCurl ? CURL : APT_HELPER, { URL: address + file });
     if (succeeded) continue;
+    if (file === index.besideMirror) {
+      const fix = 'To get them, choose a mirror that has them: contract setup --apt URL';
+      return { check, status: 'warning', message: `images get no security updates: there is no ${shown}${file}`, fix };
+    }
     // A URL in it would be the container's form of the address, with the login.
     const reason = output.split('\n')[0]?.replace(/^curl: \(\d+\) |\w+:\/\/\S+\s*/g, '') || 'no answer';
     return {
       check,
-      status: check === 'go' && !context.needsGo ? 'warning' : 'problem',
+      status: (check === 'go' || check === 'npm') && !context.needs[check] ? 'warning' : 'problem',
       message: `a container cannot get ${shown}${file}\n${reason}`,
       fix: fixFor(output, check, context),
     };

@@ -1,8 +1,9 @@
 import { type Container, startLeader } from '../engine/container.ts';
 import { bytesOf } from '../host/units.ts';
 import type { SuitePlan } from '../project/plan.ts';
+import { serviceHosts } from '../services/addresses.ts';
 import type { ConnectedSession } from '../session/connect.ts';
-import type { NetworkAccess } from '../session/network.ts';
+import { type NetworkAccess, withoutProxyFor } from '../session/network.ts';
 import { type DockerAccess, openDockerAccess } from './docker-access.ts';
 
 /** The container in which a suite will run, as its image left it. */
@@ -18,15 +19,13 @@ export async function startContainer(
   { suite, services }: SuitePlan,
   imageId: string,
 ): Promise<SuiteContainer> {
-  const access = suite.network ? await session.network() : undefined;
+  const access = suite.network ? withoutProxyFor(await session.network(), Object.keys(services)) : undefined;
   const docker = suite.docker ? await openDockerAccess(session, suite.network) : undefined;
-  // Services share its network.
-  const serviceHosts = Object.fromEntries(Object.keys(services).map((name) => [name, '127.0.0.1']));
   const starting = startLeader(session.engine, {
     image: imageId,
     platform: session.platform,
     network: suite.network,
-    hosts: { ...access?.hosts, ...serviceHosts },
+    hosts: { ...access?.hosts, ...serviceHosts(services) },
     mounts: docker?.mounts,
     env: docker?.env,
     cleanup: docker?.cleanup,

@@ -3,6 +3,7 @@ import { type Image, nameImage } from '../engine/images.ts';
 import { hasCode } from '../errors.ts';
 import { digestOf } from '../host/digest.ts';
 import type { ConnectedSession } from '../session/connect.ts';
+import { describerOf } from './describer.ts';
 import { findOrMake, imageName, useImage } from './lookup.ts';
 import { pulledImage } from './pulled.ts';
 
@@ -16,6 +17,8 @@ export interface Base {
 
 /** The one Debian 13 image below all of ours. */
 export function baseImage(session: ConnectedSession): Promise<Base> {
+  const describer = describerOf(session);
+  if (describer) return Promise.resolve({ image: describer.base, origin: DEBIAN_IMAGE });
   return session.once('base', async () => {
     const { base, registry } = session.settings;
     if (base === 'bootstrap') return bootstrapped(session);

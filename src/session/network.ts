@@ -57,6 +57,12 @@ export async function openNetwork(
   };
 }
 
+export function withoutProxyFor(access: NetworkAccess, names: string[]): NetworkAccess {
+  if (!access.env.no_proxy) return access;
+  const direct = [access.env.no_proxy, ...names].join(',');
+  return { ...access, env: { ...access.env, NO_PROXY: direct, no_proxy: direct } };
+}
+
 /** apt decodes a line of its sources before it parses the URL, and would take part of a password for the host. */
 function forSourcesList(url: string): string {
   return url.replace(/\/\/[^/]*@/, (login) => login.replaceAll('%', '%25'));

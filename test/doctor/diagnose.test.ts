@@ -95,5 +95,5 @@ test.each([
 ] as const)('an unknown authority has a fix for %s', async (platform, fix) => {
   const settings = loadSettings((await mockDesktop(platform)).host);
   const output = 'curl: (60) SSL certificate problem: unable to get local issuer certificate';
-  expect(fixFor(output, 'pypi', { settings, platform, needsGo: false })).toContain(fix);
+  expect(fixFor(output, 'pypi', { settings, platform, needs: { go: false, npm: false } })).toContain(fix);
 });

@@ -10,7 +10,7 @@ import { privateHome, warmHome } from '../support/terminal.ts';
 // Whatever this machine has set, the doctor talks only to the servers of these tests.
 const UNSET = Object.fromEntries(
   Object.keys(process.env)
-    .filter((name) => /proxy$|index(_url)?$|^CONTRACT_(APT|CONDA|PYPI)$/i.test(name))
+    .filter((name) => /proxy$|index(_url)?$|^CONTRACT_(APT|CONDA|PYPI|NPM)$|^npm_config_registry$/i.test(name))
     .map((name) => [name, undefined]),
 );
 
@@ -28,6 +28,7 @@ function mirrorsAt(origin: string) {
     CONTRACT_APT: '/debian',
     CONTRACT_CONDA: '/conda-forge/',
     CONTRACT_PYPI: '/simple',
+    CONTRACT_NPM: '/npm',
     GOPROXY: '/go,direct',
   };
   return Object.fromEntries(Object.entries(indexes).map(([name, folder]) => [name, origin + folder]));
@@ -54,6 +55,7 @@ test('a container reaches mirrors on loopback with their login, and nothing is s
     'GET /debian-security/dists/trixie-security/InRelease',
     'GET /debian/dists/trixie/InRelease',
     'GET /go/golang.org/x/mod/@v/list',
+    'GET /npm/semver',
     'GET /simple/pip/',
   ]);
   expect(readdirSync(home.CONTRACT_HOME as string)).toEqual([]);
@@ -62,7 +64,7 @@ test('a container reaches mirrors on loopback with their login, and nothing is s
 
 test('an index that refuses is a problem, unless the project has no use for it', async () => {
   const { address } = await listen(({ url = '' }, response) =>
-    response.writeHead(/^\/(simple|go)/.test(url) ? 403 : 200).end(),
+    response.writeHead(/^\/(simple|go|npm|debian-security)/.test(url) ? 403 : 200).end(),
   );
   const env = { ...UNSET, ...privateHome(), ...mirrorsAt(`http://${address}`) };
   const { exitCode, stdout } = await contract(['doctor', '--json'], { cwd, env });
@@ -77,7 +79,8 @@ test('an index that refuses is a problem, unless the project has no use for it',
       fix: expect.stringContaining('--pypi URL'),
     },
   ]);
-  expect(findings.find(({ check }) => check === 'go')?.status).toBe('warning');
+  const warnings = findings.filter(({ status }) => status === 'warning').map(({ check }) => check);
+  expect(warnings).toEqual(expect.arrayContaining(['apt', 'npm', 'go']));
 });
 
 test("with no mirror, it asks the container's tools for their defaults, and goes through the proxy", async () => {

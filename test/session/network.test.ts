@@ -4,7 +4,7 @@ import { expect, onTestFinished, test } from 'vitest';
 import type { Engine } from '../../src/engine/engine.ts';
 import { hintFor } from '../../src/host/hints.ts';
 import { loadSettings, type Settings, saveSettings } from '../../src/host/settings.ts';
-import { downloadVariables, openNetwork } from '../../src/session/network.ts';
+import { downloadVariables, openNetwork, withoutProxyFor } from '../../src/session/network.ts';
 import { listen } from '../e2e/servers/listen.ts';
 import { temporaryFolder, writeFiles } from '../support/repository.ts';
 
@@ -25,6 +25,15 @@ test('a proxy gets a scheme and both spellings, and is not used for localhost', 
     http_proxy: 'http://proxy.example:3128',
     no_proxy: expect.stringMatching(/^localhost,127\.0\.0\.1,.*,\.office$/),
   });
+});
+
+test('services are reached without the proxy', () => {
+  const envOf = (settings: object) =>
+    withoutProxyFor({ env: downloadVariables(settings as Settings), hosts: {}, close() {} }, ['web']).env;
+  expect([envOf({ proxy: 'proxy.example:1' }).NO_PROXY, envOf({})]).toEqual([
+    expect.stringMatching(/^localhost,.*,web$/),
+    {},
+  ]);
 });
 
 test("apt's login is encoded once more than pip's, and pip trusts an index without TLS", () => {

@@ -3,9 +3,14 @@ import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import http from 'node:http';
 import os from 'node:os';
 import path from 'node:path';
+import type { Readable } from 'node:stream';
 import { execa } from 'execa';
-import { followProgress, nameImage, removeImage } from '../../../src/engine/images.ts';
+import { startLeader } from '../../../src/engine/container.ts';
+import { exec } from '../../../src/engine/exec.ts';
+import { followProgress, importImage, nameImage, removeImage } from '../../../src/engine/images.ts';
+import { Tail } from '../../../src/host/tail.ts';
 import { baseImage } from '../../../src/images/base.ts';
+import type { ConnectedSession } from '../../../src/session/connect.ts';
 import { withEngine } from '../../support/containers.ts';
 import { passOn } from './downloads.ts';
 import { awaitPort, freePort, listen } from './listen.ts';
@@ -25,12 +30,14 @@ export interface Registry {
   cut?: RegExp | undefined;
   /** Publishes our base image with these changes to its configuration, and returns the digest. */
   publish(name: string, changes?: { architecture?: string; config?: object }): Promise<string>;
+  /** Publishes it once for each architecture under one name, and returns the digest of that list. */
+  publishPlatforms(name: string, architectures: string[]): Promise<string>;
   /** Also removes from the engine all that was pulled from it. */
   close(): Promise<void>;
 }
 
-/** Debian's docker-registry on loopback, where an engine needs no TLS. */
-export async function serveRegistry(): Promise<Registry> {
+/** Debian's docker-registry on loopback, where an engine needs no TLS. A script may change the base image first. */
+export async function serveRegistry(script?: string): Promise<Registry> {
   const folder = mkdtempSync(path.join(os.tmpdir(), 'contract-registry-'));
   const [user, password] = LOGIN.split(':') as [string, string];
   const { stdout: hash } = await execa('perl', ['-e', 'print crypt($ARGV[0], q($2b$04$) . q(.) x 22)', password]);
@@ -50,6 +57,7 @@ export async function serveRegistry(): Promise<Registry> {
     closed: closed.address,
     requests: [],
     publish: (name, changes) => publish(store.address, name, changes),
+    publishPlatforms: (name, architectures) => publishPlatforms(store.address, name, architectures),
     async close() {
       front.close();
       await Promise.all([store.stop(), closed.stop()]);
@@ -59,13 +67,25 @@ export async function serveRegistry(): Promise<Registry> {
   };
   await withSession({}, async (session) => {
     const { engine } = session;
-    await nameImage(engine, (await baseImage(session)).image.id, `${store.address}/base:1`);
+    const { image } = await baseImage(session);
+    await nameImage(engine, script ? await changed(session, image.id, script) : image.id, `${store.address}/base:1`);
     const progress = await engine.docker
       .getImage(`${store.address}/base`)
       .push({ tag: '1', authconfig: { username: '', password: '', serveraddress: store.address } });
     await followProgress(engine, progress, () => {});
   });
   return registry;
+}
+
+async function changed({ engine, platform, signal }: ConnectedSession, image: string, script: string): Promise<string> {
+  const { handle, release } = await startLeader(engine, { image, platform, network: false });
+  try {
+    const stdout = new Tail();
+    if (await exec(handle, ['sh', '-c', script], { stdout, signal })) throw new Error(stdout.text());
+    return await importImage(engine, (await handle.export()) as Readable, signal);
+  } finally {
+    release();
+  }
 }
 
 async function start(folder: string, auth: object | undefined) {
@@ -107,6 +127,21 @@ async function publish(address: string, name: string, changes: object | undefine
     headers: { 'content-type': `${base.headers.get('content-type')}` },
     body,
   });
+  return headers.get('docker-content-digest') as string;
+}
+
+async function publishPlatforms(address: string, name: string, architectures: string[]): Promise<string> {
+  const url = `http://${address}/v2/${name.replace(':', '/manifests/')}`;
+  const manifests = [];
+  for (const architecture of architectures) {
+    const digest = await publish(address, name, { architecture });
+    const { headers } = await fetch(url, { method: 'HEAD', headers: { accept: MANIFESTS } });
+    const [mediaType, size] = [headers.get('content-type'), Number(headers.get('content-length'))];
+    manifests.push({ mediaType, size, digest, platform: { os: 'linux', architecture } });
+  }
+  const mediaType = 'application/vnd.oci.image.index.v1+json';
+  const body = JSON.stringify({ schemaVersion: 2, mediaType, manifests });
+  const { headers } = await fetch(url, { method: 'PUT', headers: { 'content-type': mediaType }, body });
   return headers.get('docker-content-digest') as string;
 }
 
