@@ -106,7 +106,7 @@ async function fillIndex(git: Git, indexFile: string, repository: Repository | u
     return { entries, untracked: [], nested: [], hasNewGitlinks: false };
   }
   const entries: IndexEntry[] = repository ? await copyIndex(repository, git, indexFile, job.store) : [];
-  return { entries, ...(await stageWorkingTree(git, job.exclude)) };
+  return { entries, ...(await stageWorkingTree(git, job.store, job.exclude)) };
 }
 
 /** A submodule's files as input for `git update-index --index-info`. Undefined if it is not initialised. */

@@ -21,7 +21,7 @@ export function listDoubtful(index: DatedIndex, root: string, platform: NodeJS.P
   });
 }
 
-export function statOf(root: string, { name }: IndexEntry): BigIntStats | undefined {
+export function statOf(root: string, { name }: { name: string }): BigIntStats | undefined {
   try {
     return lstatSync(hostPath(root, name), { bigint: true, throwIfNoEntry: false });
   } catch {

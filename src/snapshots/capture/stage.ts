@@ -1,6 +1,7 @@
 import { type Git, gitRecords, gitText, runGit } from '../../git/git.ts';
 import { joinRecords } from '../../git/names.ts';
 import { type Store, temporaryFile, withEnv } from '../../git/store.ts';
+import { storeLargeFiles } from './large-files.ts';
 import { listUntracked } from './untracked.ts';
 
 export interface Staged {
@@ -16,7 +17,7 @@ export interface Staged {
  * Brings a private index up to date with the working tree. Unlike `git add -A`, it looks for changed and new files
  * side by side, says which were new, and does not stop at a nested repository that has no commit.
  */
-export async function stageWorkingTree(git: Git, exclude: string[]): Promise<Staged> {
+export async function stageWorkingTree(git: Git, store: Store, exclude: string[]): Promise<Staged> {
   const [records, others] = await Promise.all([
     gitRecords(git, ['diff-files', '-z', '--raw', '--no-renames', '--ignore-submodules=dirty']),
     listUntracked(git, exclude),
@@ -26,7 +27,11 @@ export async function stageWorkingTree(git: Git, exclude: string[]): Promise<Sta
   const edited = changes.filter(({ summary }) => !summary.endsWith('D')).map(({ name }) => name);
   const untracked = others.filter((name) => !name.endsWith('/'));
   await updateIndex(git, ['--force-remove', '--stdin'], deleted);
-  await updateIndex(git, ['--add', '--replace', '--remove', '--stdin'], [...edited, ...untracked]);
+  const names = [...edited, ...untracked];
+  const large = await storeLargeFiles(git, store, names);
+  await updateIndex(git, ['--index-info'], [...large.values()]);
+  const small = names.filter((name) => !large.has(name));
+  await updateIndex(git, ['--add', '--replace', '--remove', '--stdin'], small);
   return {
     untracked,
     nested: others.filter((name) => name.endsWith('/')).map((name) => name.slice(0, -1)),
