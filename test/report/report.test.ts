@@ -1,7 +1,10 @@
 import { expect, test } from 'vitest';
+import type { TestEvent } from '../../src/policy/events.ts';
+import { groupByCause } from '../../src/report/causes.ts';
 import { formatAnnotations, formatStepSummary } from '../../src/report/github.ts';
 import { overallOf, type Receipt, type SuiteResult } from '../../src/report/receipt.ts';
 import { formatSummary } from '../../src/report/summary.ts';
+import { FULL, judgeOne, passing, RULES, report, session } from '../policy/runs.ts';
 
 const suiteOf = (more: Partial<SuiteResult>): SuiteResult => ({
   name: 'db',
@@ -71,4 +74,44 @@ test("a checkout's text stays text in the terminal, in annotations and in the st
     /^::error title=db failed,file=api\/a%2Cb.py,line=3::[^\n]*%0A::warning::100%25\n$/,
   );
   expect(formatStepSummary(receipt)).not.toMatch(/<img|\[a\]/);
+});
+
+/** A red suite as the judge gives it. */
+function judged(cases: Record<string, string[]>, results: TestEvent[]): SuiteResult {
+  return suiteOf({ ...judgeOne(RULES, session(cases, results), 0, FULL), exitCode: 1 });
+}
+
+test('each cause is shown once with its true count, and a rare one is not buried', () => {
+  const ids = Array.from({ length: 40 }, (_, index) => `t${index}`);
+  const results = [
+    ...ids.map((id, index) => report(id, 'call', 'failed', `OSError: <Socket at 0x7f${index}> refused`)),
+    report('rare', 'call', 'failed', 'KeyError: 1'),
+  ];
+  const summary = formatSummary(
+    receiptOf(judged(Object.fromEntries([...ids, 'rare'].map((id) => [id, []])), results)),
+    false,
+  );
+  expect(summary.match(/OSError/g)).toHaveLength(1);
+  expect(summary).toContain('The same for 39 more: t1, t2, t3, …\n✗ db: rare failed: KeyError: 1\n');
+});
+
+test('causes from one line that differ only in values are alike', () => {
+  const at = (line: number, reason: string) => ({ file: 'a.py', line, reason });
+  const causes = [at(1, 'assert 1 == 2'), at(2, 'assert 5 == 6'), at(1, 'assert 3 == 4'), at(1, 'TypeError')];
+  expect(groupByCause(causes).map((group) => group.length)).toEqual([2, 1, 1]);
+});
+
+test('a red suite whose cases all passed names its cause, and gives the line to paste once', () => {
+  const skipped = (id: string): TestEvent => ({ type: 'collector', id, outcome: 'skipped', reason: 'no driver' });
+  const suite = judged({ a: [] }, [...passing('a'), skipped('b.py'), skipped('c.py')]);
+  const summary = formatSummary(receiptOf(suite), false);
+  expect(summary).toContain('failed  1 of 1 case passed, but a module was skipped whole');
+  expect(summary).toContain('b.py was skipped whole: no driver\n  The same for 1 more: c.py');
+  expect(summary.match(/^ {2}allow_skips = \["no driver"\]$/gm)).toHaveLength(1);
+});
+
+test('a merged run names its base and how old that is', () => {
+  const mergedWith = { ref: 'origin/main', commit: 'abcdef0123', committedAt: '2027-01-01T09:00:00Z' };
+  const receipt = { ...receiptOf(suiteOf({ mergedWith }), suiteOf({ label: 'b' })), startedAt: '2027-01-04T12:00:00Z' };
+  expect(formatSummary(receipt, false)).toContain('Merged with origin/main (abcdef0, 3 days old), for db\n');
 });
