@@ -1,6 +1,6 @@
 #!/bin/sh
 # go.sh VERSION [host]: installs exactly that Go in /opt/go, by Go's own checksummed download or from a tar of the
-# host's installation on standard input.
+# host's installation on standard input. For a version such as 1.22, it is the newest patch.
 set -eu
 version=$1
 rm -rf /opt/go
@@ -11,6 +11,12 @@ else
   sh "$(dirname "$0")/apt.sh" golang-go
   export GOPATH=/tmp/gopath GOCACHE=/tmp/gopath/cache
   go telemetry off
+  # Go downloads no toolchain that it may not check.
+  [ "${GOSUMDB:-}" != off ] || unset GOSUMDB
+  case $version in
+    *.*.* | *[a-z]*) ;;
+    *) version=$(GOTOOLCHAIN=local go list -m -f '{{.Version}}' "go@$version") ;;
+  esac
   downloaded=$(GOTOOLCHAIN="go$version" go env GOROOT)
   cp -RL "$downloaded" /opt/go
   rm -rf "$GOPATH" /usr/lib/go* /usr/share/go* /usr/bin/go /usr/bin/gofmt
@@ -20,7 +26,5 @@ chmod -R a+rX /opt/go
 found=$(GOTOOLCHAIN=local /opt/go/bin/go env GOVERSION)
 [ "$found" = "go$version" ] || { echo "asked for go$version, got $found"; exit 1; }
 
-# One digest for both forms of a release, the archive and the module. They differ only in tests and module files.
-cd /opt/go
-find bin pkg src -type f ! -name '*go.mod' ! -name '*_test.go' ! -path '*/testdata/*' -print0 |
-  LC_ALL=C sort -z | xargs -0 sha256sum | sha256sum | cut -d' ' -f1 >/out/go-digest
+printf %s "$version" >/out/go
+sh "$(dirname "$0")/go-digest.sh" /opt/go

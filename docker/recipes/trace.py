@@ -1,78 +1,72 @@
-"""trace.py ROOT COMMAND...: runs the command and prints to /out/reads which files and folders below ROOT it read.
+"""trace.py ROOT CALLS COMMAND...: runs the command, and adds to /out/reads a line on what it used below ROOT.
 
-The result of an install or a build is reused for as long as those stay the same. Where the kernel cannot tell,
-the answer is "everything".
+The result of an install or a build is reused for as long as all that stays the same. CALLS says whose system calls
+tell which names were looked for:
+
+all      the command's and its children's
+chosen   those that the command starts with the words in CONTRACT_STRACE. It vouches that the rest look for none.
+none     nobody's, so every name counts
 """
 
-import ctypes
 import json
 import os
-import select
-import struct
 import subprocess
 import sys
-from pathlib import Path
+import tempfile
 
-ACCESS, ATTRIB, OPEN, MOVED_FROM, DELETE, OVERFLOW, IS_DIR = 0x1, 0x4, 0x20, 0x40, 0x200, 0x4000, 0x40000000
-EVENT = struct.Struct("iIII")
-libc = ctypes.CDLL(None)
+from trace_calls import read_calls, strace_command
+from trace_files import FileWatcher
 
-
-class Tracer:
-    def __init__(self, root: str) -> None:
-        self.descriptor = libc.inotify_init1(os.O_NONBLOCK | os.O_CLOEXEC)
-        self.watched: dict[int, str] = {}
-        self.files: set[str] = set()
-        self.folders: set[str] = set()
-        self.complete = self.descriptor >= 0
-        for folder in list(folders_below(root)):
-            watch = libc.inotify_add_watch(
-                self.descriptor, os.fsencode(folder), ACCESS | ATTRIB | OPEN | MOVED_FROM | DELETE
-            )
-            self.watched[watch] = os.path.relpath(folder, root)
-            self.complete &= watch >= 0
-        # Some file systems accept a watch and then report nothing.
-        os.listdir(root)
-        self.drain()
-        self.complete &= "" in self.folders
-        self.folders.clear()
-
-    def drain(self, wait: float = 0) -> None:
-        while self.complete and select.select([self.descriptor], [], [], wait)[0]:
-            events, offset, wait = os.read(self.descriptor, 1 << 20), 0, 0
-            while offset < len(events):
-                watch, mask, _cookie, length = EVENT.unpack_from(events, offset)
-                offset += EVENT.size + length
-                self.note(watch, mask, os.fsdecode(events[offset - length : offset].rstrip(b"\0")))
-
-    def note(self, watch: int, mask: int, name: str) -> None:
-        if mask & OVERFLOW:
-            self.complete = False
-            return
-        path = os.path.normpath(os.path.join(self.watched[watch], name))
-        if not mask & IS_DIR:
-            self.files.add(path)
-        elif mask & ACCESS:
-            self.folders.add("" if path == "." else path)
+BUILD_TOOLS = ["cc", "gcc", "c++", "g++", "make", "pkg-config", "pg_config"]
+STAND_IN = '#!/bin/sh\n: >"${0%/*}/called"\necho "${0##*/}: not installed yet" >&2\nexit 127\n'
 
 
-def folders_below(root: str):
-    for folder, children, _files in os.walk(root):
-        if os.path.basename(folder) == ".git":
-            children.clear()
-        yield folder
+def main(root: str, whose: str, *command: str) -> int:
+    with tempfile.TemporaryDirectory() as work:
+        log = f"{work}/calls"
+        strace = [] if whose == "none" else strace_command(log)
+        env = {**os.environ, "PATH": f"{os.environ['PATH']}:{add_stand_ins(work)}"}
+        if whose == "chosen":
+            env["CONTRACT_STRACE"] = json.dumps(strace)
+        with FileWatcher(root) as watcher:
+            status = subprocess.call([*(strace if whose == "all" else []), *command], env=env)
+        calls = read_calls(log, root) if strace else None
+        report = {
+            "reads": reads_of(watcher, calls),
+            "needsCompiler": os.path.exists(f"{work}/bin/called"),
+            "needsRoot": bool(calls and calls.ran_setuid),
+        }
+    with open("/out/reads", "a") as output:
+        print(json.dumps(report), file=output)
+    return status if status >= 0 else 128 - status
 
 
-def main(root: str, *command: str) -> int:
-    tracer = Tracer(root)
-    process = subprocess.Popen(command, stdin=subprocess.DEVNULL)
-    while tracer.complete and process.poll() is None:
-        tracer.drain(wait=0.02)
-    process.wait()
-    tracer.drain()
-    reads = {"files": sorted(tracer.files), "folders": sorted(tracer.folders)} if tracer.complete else "everything"
-    Path("/out/reads").write_text(json.dumps(reads))
-    return process.returncode
+def add_stand_ins(work: str) -> str:
+    """They record a call. A build may go on without its optional C code, so a failure would not tell."""
+    os.mkdir(f"{work}/bin")
+    for name in BUILD_TOOLS:
+        with open(os.open(f"{work}/bin/{name}", os.O_WRONLY | os.O_CREAT, 0o755), "w") as script:
+            script.write(STAND_IN)
+    return f"{work}/bin"
+
+
+def reads_of(watcher: FileWatcher, calls) -> dict | str:
+    lists_all = ".git/index" in watcher.files
+    # Through Git's index, a command can learn of any file without opening it.
+    if not watcher.is_complete or (lists_all and not (calls and calls.index_gave_only_names)):
+        return "everything"
+    files = set(watcher.files)
+    if calls:
+        files |= calls.measured
+    if calls and not lists_all:
+        # A walk or an import asks only whether a file is there. Who asks after one by name may want its size.
+        unlisted = (path for path in calls.probed & watcher.known_files if os.path.dirname(path) not in watcher.folders)
+        files.update(path for path in unlisted if not path.endswith(".py"))
+    return {
+        "files": sorted(files),
+        "folders": sorted(watcher.folders),
+        "probed": sorted(calls.probed - files) if calls else "all",
+    }
 
 
 if __name__ == "__main__":

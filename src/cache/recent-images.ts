@@ -18,6 +18,15 @@ export function recentImages<Details>({ cacheFolder }: ConnectedSession, recipeK
   return images.sort((first, second) => lastUsed(cacheFolder, second.name) - lastUsed(cacheFolder, first.name));
 }
 
+/** Called under the recipe's lock. Images that are left out stay until the cache is trimmed: a run may be using them. */
+export function replaceRecentImages(
+  session: ConnectedSession,
+  recipeKey: string,
+  images: RecentImage<unknown>[],
+): void {
+  writeMetadata(session.cacheFolder, recipeKey, images);
+}
+
 /** Called under the recipe's lock. */
 export async function addRecentImage<Details>(
   session: ConnectedSession,

@@ -6,6 +6,7 @@ import { locked } from '../images/locked.ts';
 import { pulledUnderOwnName } from '../images/pulled.ts';
 import { makeImage } from '../images/recipe.ts';
 import { toolsImage } from '../images/tools.ts';
+import { type Packages, packagesOf } from '../images/traced/inventory.ts';
 import { requireFolder } from '../images/traced/traced.ts';
 import { repositoryPath } from '../project/paths.ts';
 import type { SuitePlan } from '../project/plan.ts';
@@ -24,6 +25,8 @@ export interface Provisioned {
   toolchains: Toolchain[];
   /** Where the tests run. */
   image: Image;
+  /** The installed versions, by toolchain and name. */
+  packages: Packages;
   services: Record<string, Image>;
   builds: Record<string, Image>;
   sources: Record<string, OpenSource>;
@@ -53,7 +56,7 @@ export async function provision(
   ]);
   const visible = Object.entries(sources).filter(([name]) => Object.hasOwn(plan.sources, name));
   const image = await withInputs(session, workspace, builds, visible);
-  return { base, toolchains, image, services, builds, sources, pulled };
+  return { base, toolchains, image, packages: packagesOf(image), services, builds, sources, pulled };
 }
 
 async function installedImage(session: ConnectedSession, toolchains: Toolchain[]): Promise<Image> {

@@ -57,7 +57,7 @@ export async function workspaceImage(
       await addRecentImage(session, family, { name, details: null });
       return name;
     });
-  return findOrMake(session, { key: family, snapshot, title: recipe.title, find, make });
+  return findOrMake(session, { key: family, variant: snapshot.id, title: recipe.title, find, make });
 }
 
 /** What brings the image's checkout up to date. */

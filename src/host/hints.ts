@@ -9,8 +9,16 @@ const HINTS: [RegExp, string][] = [
     'A server uses a certificate authority that we do not know. Name its file with: contract setup --certificate FILE',
   ],
   [
-    /command '(gcc|g\+\+|cc)' failed: No such file|No such file or directory: '(gcc|g\+\+|cc)'|pg_config executable not found/,
-    'A package is built from source. Add its tools under [python], as in: apt = ["build-essential", "libpq-dev"]',
+    /lockfile at `uv.lock` needs to be updated/,
+    'uv.lock does not match pyproject.toml. Update it with: uv lock\nTo install it as it is, set locked = false under [python].',
+  ],
+  [
+    /fatal error: \S+\.h(pp)?: No such file|cannot find -l\w|was not found in the pkg-config search path/,
+    'A package is built from source and needs a library. Add it under [python], as in: apt = ["libxml2-dev"]',
+  ],
+  [
+    /(wheels?|distribution)\b[\s\S]{0,300}\b\w*linux\w*_aarch64|EBADPLATFORM[\s\S]*arm64/,
+    'A dependency has no build for arm64. Run under emulation, which is slower: --platform linux/amd64',
   ],
   [
     /\b40[17]\W+(unauthori[sz]ed|proxy auth)|HTTP error 40[17]|proxy authentication required|lack of valid authentication/i,
@@ -30,4 +38,12 @@ const HINTS: [RegExp, string][] = [
 export function hintFor(output: string, exitCode?: number): string | undefined {
   if (exitCode === 137) return 'It was killed: the engine stopped, or ran out of memory.';
   return HINTS.find(([pattern]) => pattern.test(output))?.[1];
+}
+
+const NETWORK_FAILURE =
+  /could not resolve (host|proxy)|failure (in name resolution|resolving)|dns error|timed out|connection (refused|reset|broken)|network is unreachable|no route to host|error sending request|server error \(5\d\d|too many 5\d\d error|\bE(AI_AGAIN|NOTFOUND|CONNREFUSED|CONNRESET|TIMEDOUT)\b/i;
+
+/** Whether a command failed because a server gave no answer, as opposed to one that it did not like. */
+export function isNetworkFailure(output: string): boolean {
+  return NETWORK_FAILURE.test(output);
 }

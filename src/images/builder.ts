@@ -33,6 +33,8 @@ export interface StepOptions {
 /** A container in which an image is made. */
 export interface Builder {
   container: Container;
+  /** The variables of every command. */
+  env: Record<string, string>;
   /** Throws with the command's last lines if it fails. */
   run(command: string[], options?: StepOptions): Promise<void>;
   capture(command: string[], options?: StepOptions): Promise<string>;
@@ -41,7 +43,8 @@ export interface Builder {
   checkOut(snapshot: Snapshot, folder: string, base?: string): Promise<void>;
 }
 
-const CACHE_ENV = { UV_CACHE_DIR: '/cache/uv', UV_LINK_MODE: 'copy', PIP_CACHE_DIR: '/cache/pip' };
+/** The cache is on another file system. `withDownloads` tells a command where it is. */
+export const CACHE_ENV = { UV_LINK_MODE: 'copy' };
 
 export async function withBuilder<Result>(
   session: ConnectedSession,
@@ -68,7 +71,7 @@ export async function withBuilder<Result>(
   }
 }
 
-async function cacheVolume({ engine, cacheFolder, projectId }: ConnectedSession): Promise<string> {
+export async function cacheVolume({ engine, cacheFolder, projectId }: ConnectedSession): Promise<string> {
   const name = CACHE_VOLUME_PREFIX + projectId;
   markUsed(cacheFolder, name);
   await ensureVolume(engine, name);
@@ -107,6 +110,7 @@ function createBuilder(
   };
   return {
     container,
+    env: commonEnv,
     run,
     capture,
     take: (name) => capture(['sh', '-c', 'head -c 50000000 "$0" && rm "$0"', `${RESULTS}/${name}`], { user: USER }),

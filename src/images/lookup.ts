@@ -4,7 +4,6 @@ import { findImage, type Image } from '../engine/images.ts';
 import { EnvironmentError } from '../errors.ts';
 import { exclusively } from '../host/mutex.ts';
 import { type ConnectedSession, NotCached } from '../session/connect.ts';
-import type { Snapshot } from '../snapshots/types.ts';
 
 export const IMAGE_PREFIX = 'contractbox/';
 
@@ -21,8 +20,8 @@ export async function useImage(session: ConnectedSession, name: string): Promise
 export interface ImageRequest {
   /** All who want the same key wait for one maker, in this process and in others. */
   key: string;
-  /** What `find` depends on besides the key. One run may test several snapshots. */
-  snapshot?: Snapshot;
+  /** What `find` depends on besides the key, such as the snapshot: one run may test several. */
+  variant?: string;
   title: string;
   find(): Promise<Image | undefined>;
   /** Returns the name of what it made. */
@@ -31,7 +30,7 @@ export interface ImageRequest {
 
 export function findOrMake(
   session: ConnectedSession,
-  { key, snapshot, title, find, make }: ImageRequest,
+  { key, variant, title, find, make }: ImageRequest,
 ): Promise<Image> {
   const makeAndFind = async (log: (line: string) => void) => {
     const name = await make(log);
@@ -39,13 +38,14 @@ export function findOrMake(
     if (!image) throw new EnvironmentError('provision', `the image ${name} was removed as soon as it was made`);
     return image;
   };
-  return session.once(`${key} ${snapshot?.id}`, async () => {
+  return session.once(`${key} ${variant}`, async () => {
     const found = await find();
     if (found) return found;
     if (session.lookOnly) throw new NotCached(title);
-    const mutex = path.join(session.cacheFolder, 'locks', key);
-    return session.phase(title, (log) =>
-      exclusively(mutex, session.signal, async () => (await find()) ?? makeAndFind(log)),
-    );
+    return session.phase(title, (log) => whileLocked(session, key, async () => (await find()) ?? makeAndFind(log)));
   });
+}
+
+export function whileLocked<Result>(session: ConnectedSession, key: string, work: () => Promise<Result>) {
+  return exclusively(path.join(session.cacheFolder, 'locks', key), session.signal, work);
 }

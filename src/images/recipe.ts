@@ -2,6 +2,7 @@ import { commitImage, findImage, type Image } from '../engine/images.ts';
 import { digestOf } from '../host/digest.ts';
 import type { ConnectedSession } from '../session/connect.ts';
 import { type Builder, type BuilderSpec, withBuilder } from './builder.ts';
+import { describerOf } from './describer.ts';
 import { findOrMake, imageName, useImage } from './lookup.ts';
 import { readScript } from './scripts.ts';
 
@@ -21,7 +22,7 @@ export interface Recipe extends BuilderSpec {
 }
 
 export function keyOf({ kind, from, scripts, inputs, env }: Recipe): string {
-  return digestOf(RECIPE_VERSION, kind, from.id, scripts.map(readScript), inputs, env);
+  return digestOf(RECIPE_VERSION, kind, from.id, from.platform, scripts.map(readScript), inputs, env);
 }
 
 /**
@@ -33,6 +34,8 @@ export function makeImage(
   recipe: Recipe,
   steps: (builder: Builder) => Promise<Labels>,
 ): Promise<Image> {
+  const describer = describerOf(session);
+  if (describer) return describer.image(recipe, steps);
   const key = keyOf(recipe);
   const name = imageName(recipe.kind, key);
   return findOrMake(session, {

@@ -87,10 +87,9 @@ test('uv.lock is installed as CI would, and again exactly when something that th
     report: 'price=2 rate=2 shop=1.1 six=1.16.0 []',
   });
 
-  // --frozen accepts a lock that is behind its manifest, and --locked does not.
-  expect((await runAfter({ 'pyproject.toml': manifest('1.17.0') })).report).toContain('six=1.16.0');
-  expect((await runAfter({ 'contracts.toml': uvConfig('python = { locked = true }') })).report).toContain(
-    'needs to be updated',
+  expect((await runAfter({ 'pyproject.toml': manifest('1.17.0') })).report).toContain('Update it with: uv lock');
+  expect((await runAfter({ 'contracts.toml': uvConfig('python = { locked = false }') })).report).toContain(
+    'six=1.16.0',
   );
 
   locker.write({ 'pyproject.toml': manifest('1.17.0') });

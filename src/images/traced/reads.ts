@@ -1,53 +1,72 @@
-import path from 'node:path';
 import * as z from 'zod';
 import { digestOf } from '../../host/digest.ts';
 import type { Snapshot, TreeEntry } from '../../snapshots/types.ts';
 
-const readsSchema = z.union([
+const paths = z.array(z.string());
+
+export const readsSchema = z.union([
   z.literal('everything'),
-  z.object({ files: z.array(z.string()), folders: z.array(z.string()) }),
+  z.object({ files: paths, folders: paths, probed: z.union([z.literal('all'), paths]) }),
 ]);
 
-/** What an install or build read: the files that it opened and the folders that it listed. */
+/** What an install or build used: the files that it opened or changed, the folders that it listed, and the names that it looked for. */
 export type Reads = z.output<typeof readsSchema>;
 
-/** Files that tools look for without opening anything when they are absent, so that no trace shows it. */
-const PROBED = [
-  ...['pyproject.toml', 'setup.py', 'setup.cfg', 'MANIFEST.in', 'uv.toml', 'uv.lock', 'hatch.toml', 'poetry.toml'],
-  ...['poetry.lock', 'pdm.lock', 'go.mod', 'go.sum', 'go.work'],
-];
+const GIT_HISTORY = /^\.git\/(\w*HEAD$|packed-refs|refs|shallow|objects|logs)/;
+const GIT_INDEX = '.git/index';
+/** By SHA-1 and by SHA-256. */
+const EMPTY_FILE = /^(e69de29bb2d1d6434b8b29ae775ad8c2e48c5391|473a0f4c3be8a93681a267e3b1e9a7dcda1185436fe141f7\w+)$/;
 
-export function parseReads(json: string): Reads {
-  return readsSchema.parse(JSON.parse(json));
+/** What several commands used. All below a folder that the snapshot lacks, such as node_modules, becomes that one name. */
+export async function combine(snapshot: Snapshot, all: Reads[]): Promise<Reads> {
+  const entries = await snapshot.entries();
+  const files = new Set<string>();
+  const folders = new Set<string>();
+  const probed = new Set<string>();
+  const add = (set: Set<string>, name: string) => {
+    if (GIT_HISTORY.test(name)) return files.add('.git/HEAD');
+    if (name === GIT_INDEX) return set.add(name);
+    // Whether each folder on the way exists decided the outcome too.
+    for (let end = name.indexOf('/'); end > 0; end = name.indexOf('/', end + 1)) {
+      probed.add(name.slice(0, end));
+      if (!entries.has(name.slice(0, end))) return;
+    }
+    return set.add(name);
+  };
+  for (const reads of all) {
+    if (reads === 'everything') return reads;
+    for (const name of reads.files) add(files, name);
+    for (const name of reads.folders) add(folders, name);
+    for (const name of [...reads.folders, ...(reads.probed === 'all' ? [] : reads.probed)]) add(probed, name);
+  }
+  const probesAll = all.some((reads) => reads !== 'everything' && reads.probed === 'all');
+  return { files: [...files], folders: [...folders], probed: probesAll ? 'all' : [...probed] };
 }
 
-/** Changes whenever anything that was read changes, or one of `patterns` matches something else. */
+/** Changes whenever anything that was used changes, or one of `patterns` matches something else. */
 export async function fingerprint(snapshot: Snapshot, reads: Reads, patterns: string[]): Promise<string> {
-  if (reads === 'everything') return digestOf(snapshot.tree, snapshot.head);
-  const files = new Set([...reads.files, ...probedBeside(reads.files)]);
+  if (reads === 'everything') return digestOf(snapshot.id);
+  const files = new Set(reads.files);
   const listed = new Set(reads.folders);
-  // The index is a list of every file.
-  const listsAll = files.has('.git/index');
+  const probed = reads.probed === 'all' || files.has(GIT_INDEX) ? { has: () => true } : new Set(reads.probed);
   const matches = patterns.length > 0 ? (await import('picomatch')).default(patterns, { dot: true }) : () => false;
-  const relevant: unknown[] = [files.has('.git/HEAD') && snapshot.head];
+  const relevant: unknown[] = [files.has('.git/HEAD') && snapshot.history, files.has(GIT_INDEX) && snapshot.isDirty];
   for (const [file, entry] of await snapshot.entries()) {
-    // Reading through a link shows only its target.
-    if (isLink(entry) || matches(file) || (files.has(file) && !isFolder(entry)))
+    if (!isFolder(entry) && (files.has(file) || shapesOthers(file, entry) || matches(file)))
       relevant.push(file, entry.mode, entry.id);
-    else if (listsAll || files.has(file) || listed.has(folderOf(file))) relevant.push(file, isFolder(entry));
+    else if (files.has(file) || probed.has(file)) relevant.push(file, entry.mode, EMPTY_FILE.test(entry.id));
+    else if (listed.has(folderOf(file)) || matches(file)) relevant.push(file, isFolder(entry));
   }
   return digestOf(relevant);
 }
 
-function probedBeside(files: string[]): string[] {
-  const folders = new Set(['']);
-  for (const file of files) for (let folder = folderOf(file); folder; folder = folderOf(folder)) folders.add(folder);
-  return [...folders].flatMap((folder) => PROBED.map((name) => path.posix.join(folder, name)));
+/** Reading through a link shows only its target, and attributes change the bytes of other files. */
+function shapesOthers(file: string, { mode }: TreeEntry): boolean {
+  return mode === '120000' || file.endsWith('.gitattributes');
 }
 
 function folderOf(file: string): string {
   return file.slice(0, Math.max(0, file.lastIndexOf('/')));
 }
 
-const isLink = ({ mode }: TreeEntry) => mode === '120000';
 const isFolder = ({ mode }: TreeEntry) => mode === '040000';

@@ -1,92 +1,72 @@
-import path from 'node:path';
-import { addRecentImage, recentImages } from '../../cache/recent-images.ts';
 import type { Image } from '../../engine/images.ts';
 import { UsageError } from '../../errors.ts';
-import { RECIPES, SYSTEM_PYTHON, USER, WORKSPACE } from '../../host/container-paths.ts';
-import { digestOf } from '../../host/digest.ts';
 import type { ConnectedSession } from '../../session/connect.ts';
 import type { Snapshot } from '../../snapshots/types.ts';
-import { type Builder, withBuilder } from '../builder.ts';
-import { findOrMake, imageName, useImage } from '../lookup.ts';
-import { keyOf, type Labels, type Recipe, saveImage } from '../recipe.ts';
-import { fingerprint, parseReads, type Reads } from './reads.ts';
+import { describerOf } from '../describer.ts';
+import { findOrMake } from '../lookup.ts';
+import { attempt } from './attempt.ts';
+import { addMember, type Family, familyOf, findMember, findStart, UNPINNED_LABEL } from './family.ts';
+import type { TracedRecipe } from './recipe.ts';
+import { type Resolution, resolveAgain } from './resolve-again.ts';
 
-/** A recipe that runs in a checkout. Its image is reused until something that its command read changes. */
-export interface TracedRecipe extends Omit<Recipe, 'downloads'> {
-  snapshot: Snapshot;
-  /** Where the command runs, from the snapshot's root. */
-  folder: string;
-  /** Does the work. Only what a command given to `traced` reads counts as read, so `inputs` must tell what it runs. */
-  run(builder: Builder, traced: (command: string[]) => string[]): Promise<void>;
-  /** Files that count as read although no trace may show it, and patterns of more. */
-  alsoReads?: { files: string[]; patterns: string[] };
-  /** Whether the image keeps the checkout, with what the command left in it. */
-  keepsCheckout: boolean;
-  /** Refuses input that cannot work, before a container starts. */
-  check?(): Promise<void>;
-  finish(builder: Builder): Promise<Labels>;
+export { withDownloads } from './attempt.ts';
+export { runningIn, type TracedRecipe } from './recipe.ts';
+
+/** An install whose dependencies may have moved since. */
+export interface UnpinnedInstall {
+  title: string;
+  resolveAgain(since: number): Promise<Resolution>;
 }
 
-/** The part of a recipe that runs one command, as the tests' user, in a folder of the checkout. */
-export function runningIn(folder: string, command: string[]): Pick<TracedRecipe, 'folder' | 'inputs' | 'run'> {
-  const cwd = path.posix.join(WORKSPACE, folder);
-  return { folder, inputs: command, run: (builder, traced) => builder.run(traced(command), { user: USER, cwd }) };
+/** What one session knows of its installs. */
+function installsOf(session: ConnectedSession) {
+  const unpinned = new Map<string, UnpinnedInstall>();
+  return session.once('installs', async () => ({ startedAt: Date.now(), changes: 0, unpinned }));
 }
 
-export function makeTracedImage(session: ConnectedSession, traced: TracedRecipe): Promise<Image> {
-  const { snapshot, alsoReads = { files: [], patterns: [] } } = traced;
-  const recipe = recipeOf(session, traced);
-  const family = keyOf(recipe);
-
-  const steps = async (builder: Builder) => {
-    await builder.checkOut(snapshot, WORKSPACE, recipe.from.labels.snapshot);
-    await traced.run(builder, (command) => [SYSTEM_PYTHON, '-I', `${RECIPES}/trace.py`, WORKSPACE, ...command]);
-    const reads = parseReads(await builder.take('reads'));
-    if (reads !== 'everything') reads.files.push(...alsoReads.files);
-    const labels = await traced.finish(builder);
-    if (traced.keepsCheckout) labels.snapshot = await snapshot.retain();
-    else await builder.run(['find', WORKSPACE, '-mindepth', '1', '-delete'], { user: USER });
-    const name = await saveImage(session, builder, recipe, await nameFor(traced, family, reads), labels);
-    await addRecentImage(session, family, { name, details: reads });
-    return name;
-  };
-  return findOrMake(session, {
-    key: family,
-    snapshot,
+export async function makeTracedImage(session: ConnectedSession, recipe: TracedRecipe): Promise<Image> {
+  const describer = describerOf(session);
+  if (describer) return describer.install(recipe, (builder) => recipe.run(builder, (command) => command));
+  const installs = await installsOf(session);
+  const family = familyOf(session, recipe);
+  const image = await findOrMake(session, {
+    key: family.key,
+    variant: `${recipe.snapshot.id} ${installs.changes}`,
     title: recipe.title,
-    find: () => findTraced(session, traced),
-    make: async (log) => {
-      await requireFolder(snapshot, traced.folder, recipe.title);
-      await traced.check?.();
-      return withBuilder(session, recipe, log, steps);
-    },
+    find: () => findMember(family),
+    make: (log) => make(family, log),
   });
+  if (session.lookOnly || image.labels[UNPINNED_LABEL + family.key] !== image.name) return image;
+
+  const install: UnpinnedInstall = {
+    title: recipe.title,
+    async resolveAgain(since) {
+      const resolution = await resolveAgain(family, image, since);
+      if (resolution.changed) installs.changes++;
+      return resolution;
+    },
+  };
+  installs.unpinned.set(image.name, install);
+  const changed = session.options.refresh && (await install.resolveAgain(installs.startedAt)).changed;
+  return changed ? makeTracedImage(session, recipe) : image;
 }
 
-export async function findTraced(session: ConnectedSession, traced: TracedRecipe): Promise<Image | undefined> {
-  const family = familyOf(session, traced);
-  for (const { name, details } of recentImages<Reads>(session, family)) {
-    const image = name === (await nameFor(traced, family, details)) && (await useImage(session, name));
-    if (image) return image;
-  }
-  return undefined;
+async function make(family: Family, log: (line: string) => void): Promise<string> {
+  const { session, recipe } = family;
+  await requireFolder(recipe.snapshot, recipe.folder, recipe.title);
+  await recipe.check?.();
+  return attempt(session, recipe, log, (made) => addMember(family, made), { from: await findStart(family) });
 }
 
-export function familyOf(session: ConnectedSession, traced: TracedRecipe): string {
-  return keyOf(recipeOf(session, traced));
+/** Those below an image of this session, the lowest first. */
+export async function unpinnedBelow(session: ConnectedSession, { labels }: Image): Promise<UnpinnedInstall[]> {
+  const names = Object.keys(labels).flatMap((label) => (label.startsWith(UNPINNED_LABEL) ? [labels[label]] : []));
+  return [...(await installsOf(session)).unpinned].flatMap(([name, install]) =>
+    names.includes(name) ? [install] : [],
+  );
 }
 
 export async function requireFolder(snapshot: Snapshot, folder: string, neededBy: string): Promise<void> {
   if (folder === '' || ['040000', '120000'].includes((await snapshot.entries()).get(folder)?.mode ?? '')) return;
   throw new UsageError('config', `${neededBy}: there is no folder "${folder}" among the files that Git would commit`);
-}
-
-function recipeOf({ projectId }: ConnectedSession, traced: TracedRecipe): Recipe {
-  const scripts = ['checkout.sh', 'recipes/trace.py', ...traced.scripts];
-  const inputs = [projectId, traced.folder, traced.alsoReads, traced.inputs];
-  return { ...traced, scripts, inputs, downloads: 'project' };
-}
-
-async function nameFor({ kind, snapshot, alsoReads }: TracedRecipe, family: string, reads: Reads): Promise<string> {
-  return imageName(kind, digestOf(family, await fingerprint(snapshot, reads, alsoReads?.patterns ?? [])));
 }

@@ -6,7 +6,10 @@ export const pythonTable = field.table({
   version: field.oneOrMore(field.pythonVersion).optional().describe('One version, or a list: the suite runs on each.'),
   directory: field.relativePath.optional().describe("Where the install runs. Default: the suite's directory."),
   groups: z.array(field.packageName).optional().describe('Dependency groups of uv.lock. Default: as `uv sync --dev`.'),
-  locked: z.boolean().optional().describe('Fail if uv.lock is out of date, as `uv sync --locked` does.'),
+  locked: z
+    .boolean()
+    .optional()
+    .describe('Whether an out-of-date uv.lock fails the install. Default: as in the job, else true.'),
   all_packages: z.boolean().optional().describe('Install every member of a uv workspace.'),
   requirements: field.oneOrMore(field.relativePath).optional().describe('Requirements files, in place of uv.lock.'),
   install: z.array(field.text).min(1).optional().describe('Shell commands that install, in place of uv.lock.'),
@@ -38,7 +41,6 @@ export interface UvInstaller {
   staleLock: StaleLock;
   /** Whether the user chose `staleLock`, with `locked`. Otherwise a suite's job may. */
   isStaleLockChosen: boolean;
-  locked: boolean;
 }
 
 export type Installer =
@@ -77,7 +79,6 @@ export function planPython(config: { python: PythonConfig }, suite: Suite, versi
           allPackages: python.all_packages ?? false,
           staleLock: python.locked === false ? 'ignore' : 'fail',
           isStaleLockChosen: python.locked !== undefined,
-          locked: python.locked ?? false,
         };
   const directory = path.posix.normalize(python.directory ?? suite.directory);
   const namesInstall = suite.python && (suite.python.requirements || suite.python.install || suite.python.groups);
@@ -90,6 +91,14 @@ export function planPython(config: { python: PythonConfig }, suite: Suite, versi
     apt: (python.apt ?? []).toSorted(),
     isInstallOptional,
   };
+}
+
+/** Why we cannot supply a Python that a workflow may name, if that shows without asking conda-forge. */
+export function whyPythonIsUnsupplied(version: string): string | undefined {
+  const [, major, minor = '99'] = /^(\d+)(?:\.(\d+))?(?:\.(?:\d+|x))?$/.exec(version) ?? [];
+  if (!major) return `Python "${version}" cannot be supplied: only released, ordinary builds of CPython can`;
+  if (major !== '3' || Number(minor) < 8) return `Python ${version} cannot be supplied: the oldest that can is 3.8`;
+  return undefined;
 }
 
 export function* pythonMistakes(

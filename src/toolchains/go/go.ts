@@ -1,6 +1,7 @@
 import type { Image } from '../../engine/images.ts';
 import { EnvironmentError, hasCode } from '../../errors.ts';
-import { BUILDS, RECIPES } from '../../host/container-paths.ts';
+import { BUILDS, RECIPES, USER } from '../../host/container-paths.ts';
+import { copyFromImage } from '../../images/copy.ts';
 import { locked } from '../../images/locked.ts';
 import { makeImage } from '../../images/recipe.ts';
 import { toolsImage } from '../../images/tools.ts';
@@ -10,6 +11,7 @@ import { repositoryPath } from '../../project/paths.ts';
 import type { BuildConfig } from '../../project/schema.ts';
 import type { ConnectedSession } from '../../session/connect.ts';
 import type { Snapshot } from '../../snapshots/types.ts';
+import { pathWith, type Toolchain } from '../toolchain.ts';
 
 /** Where a build's code is: a snapshot, and the folder in it that stands for the source's or project's root. */
 export interface BuildOrigin {
@@ -18,9 +20,26 @@ export interface BuildOrigin {
   isPinned: boolean;
 }
 
+/** Go on the PATH of any image, in place of an earlier one. */
+export function goToolchain(version: string): Toolchain {
+  return {
+    versions: ['go'],
+    async add(session, from) {
+      const go = await goImage(session, version);
+      const env = { PATH: pathWith(from, '/opt/go/bin', `/home/${USER}/go/bin`) };
+      const recipe = { kind: 'go', title: `add Go ${version}`, from, scripts: [], inputs: go.id, env };
+      return makeImage(session, { ...recipe, downloads: 'none' }, async (builder) => {
+        await builder.run(['rm', '-rf', '/opt/go']);
+        await copyFromImage(session, { from: go, paths: ['/opt/go'] }, builder);
+        return { go: go.labels.go as string };
+      });
+    },
+  };
+}
+
 export async function goImage(session: ConnectedSession, version: string): Promise<Image> {
   const expected = locked(session.lock, 'go', version);
-  const scripts = ['recipes/go.sh', 'recipes/apt.sh'];
+  const scripts = ['recipes/go.sh', 'recipes/go-digest.sh', 'recipes/apt.sh'];
   const recipe = { kind: 'go', title: `Go ${version}`, from: await toolsImage(session), scripts, inputs: version };
   const install = ['sh', `${RECIPES}/go.sh`, version];
   const image = await makeImage(session, { ...recipe, downloads: 'shared' }, async (builder) => {
@@ -34,7 +53,7 @@ export async function goImage(session: ConnectedSession, version: string): Promi
         return 'host';
       },
     );
-    return { go: version, 'go-digest': await builder.take('go-digest'), 'go-origin': origin };
+    return { go: await builder.take('go'), 'go-digest': await builder.take('go-digest'), 'go-origin': origin };
   });
   const found = image.labels['go-digest'];
   if (!expected || expected === found) return image;

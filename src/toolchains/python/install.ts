@@ -1,107 +1,118 @@
 import path from 'node:path';
-import { recentImages } from '../../cache/recent-images.ts';
-import { markUsed } from '../../cache/usage.ts';
-import { findImage, type Image } from '../../engine/images.ts';
+import type { Image } from '../../engine/images.ts';
 import { UsageError } from '../../errors.ts';
-import { RECIPES, SYSTEM_PYTHON, USER } from '../../host/container-paths.ts';
+import { SCRIPTS, USER } from '../../host/container-paths.ts';
 import { digestOf } from '../../host/digest.ts';
 import type { Builder } from '../../images/builder.ts';
-import { familyOf, findTraced, makeTracedImage, runningIn, type TracedRecipe } from '../../images/traced/traced.ts';
+import { makeImage } from '../../images/recipe.ts';
+import { scriptsIn } from '../../images/scripts.ts';
+import { ownScript } from '../../images/traced/attempt.ts';
+import { inventorySchema } from '../../images/traced/inventory.ts';
+import { makeTracedImage, runningIn, type TracedRecipe } from '../../images/traced/traced.ts';
 import { repositoryPath } from '../../project/paths.ts';
-import type { PythonPlan } from '../../project/tables/python.ts';
+import type { Installer, PythonPlan } from '../../project/tables/python.ts';
 import type { ConnectedSession } from '../../session/connect.ts';
-import type { ProjectSnapshot } from '../../snapshots/types.ts';
+import type { Snapshot } from '../../snapshots/types.ts';
 
 const MAX_LOCK_BYTES = 64 * 2 ** 20;
 const MAX_REQUIREMENTS_BYTES = 8 * 2 ** 20;
-/** Up to this share of changed packages, a lock is installed on top of an earlier one. */
+/** Up to this share of changed packages, a lock is installed on top of an earlier one: see docker/python/update.py. */
 const SMALL_CHANGE = 0.25;
 
 /** Python with the project's dependencies, and the project itself if its installer installs it. */
 export async function installedImage(session: ConnectedSession, python: Image, plan: PythonPlan): Promise<Image> {
+  const { installer } = plan;
   const snapshot = await session.snapshot;
   const folder = repositoryPath(snapshot.subfolder, plan.directory);
+  if (plan.isInstallOptional && !(await hasFilesOf(installer, snapshot, folder))) return emptyVenv(session, python);
+
   const stage = (name: 'dependencies' | 'project', from: Image): TracedRecipe => ({
     kind: name,
     title: titleOf(name, plan),
     from,
-    scripts: ['recipes/install.py', 'recipes/bytecode.py'],
+    scripts: scriptsIn('python'),
     snapshot,
-    ...runningIn(folder, installCommand(plan, name)),
-    alsoReads: { files: namedFiles(plan, folder), patterns: plan.inputs.flatMap((input) => patternsOf(folder, input)) },
+    ...runningIn(folder, installCommand(installer, name), { choosesCalls: true }),
+    alsoReads: { files: [], patterns: plan.inputs.flatMap((input) => patternsOf(folder, input)) },
     keepsCheckout: name === 'project',
-    check: () => requireFiles(snapshot, plan.installer.kind === 'requirements' ? namedFiles(plan, folder) : []),
-    finish: (builder) => compileBytecode(builder, '/opt/venv').then(() => ({})),
+    check: () => requireFiles(installer, snapshot, folder),
+    inventory: async (builder) => inventorySchema.parse(JSON.parse(await builder.take('inventory'))),
+    finish: (builder) => compileBytecode(builder, installer.kind === 'requirements' ? 'pip' : 'uv').then(() => ({})),
   });
-  const from = plan.installer.kind === 'uv' ? await lockedDependencies(session, stage('dependencies', python)) : python;
-  return makeTracedImage(session, stage('project', from));
+  if (installer.kind !== 'uv') return makeTracedImage(session, stage('project', python));
+  const dependencies = await makeTracedImage(session, updatable(stage('dependencies', python)));
+  return makeTracedImage(session, stage('project', dependencies));
 }
 
-function installCommand({ installer }: PythonPlan, stage: 'dependencies' | 'project'): string[] {
-  return [SYSTEM_PYTHON, '-I', `${RECIPES}/install.py`, JSON.stringify(installer), stage];
+export function compileBytecode(builder: Builder, what: 'pip' | 'uv' | 'checkout'): Promise<void> {
+  return builder.run(['/opt/venv/bin/python', '-IB', `${SCRIPTS}/python/bytecode.py`, what], { user: USER });
 }
 
-export function compileBytecode(builder: Builder, folder: string): Promise<void> {
-  return builder.run(['/opt/venv/bin/python', '-I', `${RECIPES}/bytecode.py`, folder], { user: USER });
+function installCommand(installer: Installer, stage: string): string[] {
+  const json = JSON.stringify({ ...installer, isStaleLockChosen: undefined });
+  return ownScript(`${SCRIPTS}/python/install.py`, json, stage);
 }
 
-/** A lock that differs a little from the last one installed whole is synced on top of it, which uv does exactly. */
-async function lockedDependencies(session: ConnectedSession, whole: TracedRecipe): Promise<Image> {
-  const found = await findTraced(session, whole);
-  if (found) return found;
-  const [last] = recentImages(session, familyOf(session, whole));
-  const earlier = last && (await findImage(session.engine, last.name));
-  const onTop = earlier && { ...whole, from: earlier };
-  const synced = onTop && (await findTraced(session, onTop));
-  if (earlier && !session.lookOnly) markUsed(session.cacheFolder, earlier.name);
-  if (synced) return synced;
-
-  const pins = await pinsOf(whole);
-  const earlierPins = new Set(earlier?.labels.pins?.split(' '));
-  const changes = pins.filter((pin) => !earlierPins.has(pin)).length + Math.abs(pins.length - earlierPins.size);
-  if (onTop && changes <= pins.length * SMALL_CHANGE) return makeTracedImage(session, onTop);
-  return makeTracedImage(session, {
-    ...whole,
-    finish: async (builder) => ({ ...(await whole.finish(builder)), pins: pins.join(' ') }),
+function emptyVenv(session: ConnectedSession, from: Image): Promise<Image> {
+  const recipe = { kind: 'venv', title: 'an empty venv', from, scripts: scriptsIn('python'), inputs: [] };
+  return makeImage(session, { ...recipe, downloads: 'none' }, async (builder) => {
+    await builder.run(ownScript(`${SCRIPTS}/python/commands.py`), { user: USER });
+    return {};
   });
 }
 
-/** A short digest of each package in the uv.lock that applies, which may be a workspace's further up. */
-async function pinsOf({ snapshot, folder }: TracedRecipe): Promise<string[]> {
-  for (let parent = folder || '.'; ; parent = path.posix.dirname(parent)) {
-    const lock = await snapshot.read(path.posix.join(parent, 'uv.lock'), MAX_LOCK_BYTES);
-    if (lock)
-      return lock
-        .toString()
-        .split('[[package]]')
-        .slice(1)
-        .map((entry) => digestOf(entry).slice(0, 6));
-    if (parent === '.') break;
+function updatable(recipe: TracedRecipe): TracedRecipe {
+  const pinsOf = async () => {
+    const lock = await nearestLock(recipe.snapshot, recipe.folder);
+    return `${lock}`.split('[[package]]').map((entry) => digestOf(entry).slice(0, 6));
+  };
+  return {
+    ...recipe,
+    finish: async (builder) => ({ ...(await recipe.finish(builder)), pins: (await pinsOf()).join(' ') }),
+    async startsFrom({ labels }) {
+      const [pins, earlier] = [await pinsOf(), new Set(labels.pins?.split(' '))];
+      const changes = pins.filter((pin) => !earlier.has(pin)).length + Math.abs(pins.length - earlier.size);
+      return changes <= pins.length * SMALL_CHANGE;
+    },
+  };
+}
+
+/** The uv.lock that applies, which may be a workspace's further up. */
+async function nearestLock(snapshot: Snapshot, folder: string): Promise<Buffer | undefined> {
+  const lock = await snapshot.read(path.posix.join(folder, 'uv.lock'), MAX_LOCK_BYTES);
+  return lock ?? (path.posix.normalize(folder) === '.' ? undefined : nearestLock(snapshot, path.posix.dirname(folder)));
+}
+
+async function hasFilesOf(installer: Installer, snapshot: Snapshot, folder: string): Promise<boolean> {
+  const entries = await snapshot.entries();
+  // Only reading follows a link to a folder.
+  const has = async (name: string) => {
+    const file = repositoryPath(folder, name);
+    return entries.has(file) || Boolean(await snapshot.read(file, MAX_LOCK_BYTES));
+  };
+  if (installer.kind === 'commands') return true;
+  if (installer.kind === 'requirements') return (await Promise.all(installer.files.map(has))).includes(true);
+  return (await has('pyproject.toml')) && ((await has('uv.lock')) || Boolean(await nearestLock(snapshot, folder)));
+}
+
+async function requireFiles(installer: Installer, snapshot: Snapshot, folder: string): Promise<void> {
+  const among = 'among the files that Git would commit';
+  if (installer.kind === 'uv' && installer.staleLock !== 'update' && !(await nearestLock(snapshot, folder))) {
+    throw new UsageError('config', `there is no uv.lock in "${folder || '.'}" ${among}`, {
+      fix: 'Commit one, or name "requirements" or "install" under [python] in contracts.toml.',
+    });
   }
-  throw new UsageError('config', `there is no uv.lock in "${folder || '.'}" among the files that Git would commit`, {
-    fix: 'Commit one, or name "requirements" or "install" under [python] in contracts.toml.',
-  });
-}
-
-/** Any word of a command may be a file that it tests for, as in `[ -f requirements.txt ]`. */
-function namedFiles({ installer }: PythonPlan, folder: string): string[] {
-  if (installer.kind === 'requirements') return installer.files.map((file) => repositoryPath(folder, file));
-  const words =
-    installer.kind === 'commands' ? installer.commands.flatMap((command) => command.match(/[\w./-]+/g) ?? []) : [];
-  return words.map((word) => path.posix.join(folder, word).replace(/\/$/, ''));
+  for (const name of installer.kind === 'requirements' ? installer.files : []) {
+    const file = repositoryPath(folder, name);
+    // Reading refuses a link that leaves the repository, and a file past the limit.
+    if (await snapshot.read(file, MAX_REQUIREMENTS_BYTES)) continue;
+    throw new UsageError('config', `there is no requirements file "${file}" ${among}`);
+  }
 }
 
 function patternsOf(folder: string, input: string): string[] {
   const escaped = folder.replace(/[^\w/. -]/g, '\\$&');
   return [repositoryPath(escaped, input), `${repositoryPath(escaped, input) || '.'}/**`];
-}
-
-async function requireFiles(snapshot: ProjectSnapshot, files: string[]): Promise<void> {
-  for (const file of files) {
-    // Reading refuses a link that leaves the repository, and a file past the limit.
-    if (await snapshot.read(file, MAX_REQUIREMENTS_BYTES)) continue;
-    throw new UsageError('config', `there is no requirements file "${file}" among the files that Git would commit`);
-  }
 }
 
 function titleOf(stage: string, { installer, version }: PythonPlan): string {

@@ -1,10 +1,10 @@
 import type { Image } from '../../engine/images.ts';
-import { UsageError } from '../../errors.ts';
-import { USER, WORKSPACE } from '../../host/container-paths.ts';
-import { condaImage } from '../../images/conda.ts';
+import { EnvironmentError, UsageError } from '../../errors.ts';
+import { USER } from '../../host/container-paths.ts';
+import { condaImage, isUnresolvable } from '../../images/conda.ts';
 import { aptImage } from '../../images/tools.ts';
 import { LOCK_FILE } from '../../project/lock.ts';
-import type { PythonPlan } from '../../project/tables/python.ts';
+import { type PythonPlan, whyPythonIsUnsupplied } from '../../project/tables/python.ts';
 import type { ConnectedSession } from '../../session/connect.ts';
 import { pathWith, type Toolchain } from '../toolchain.ts';
 import { compileBytecode, installedImage } from './install.ts';
@@ -13,14 +13,28 @@ export function pythonToolchain(plan: PythonPlan): Toolchain {
   return {
     versions: ['python', 'uv'],
     condaSpecs: pythonSpecs(plan.version),
-    add: async (session, from) => aptImage(session, await pythonImage(session, from, plan.version), plan.apt),
+    add: async (session, from) =>
+      aptImage(session, await supplied(plan.version, () => pythonImage(session, from, plan.version)), plan.apt),
     install: (session, from) => installedImage(session, from, plan),
-    precompile: { scripts: ['recipes/bytecode.py'], run: (builder) => compileBytecode(builder, WORKSPACE) },
+    precompile: {
+      scripts: ['python/bytecode.py', 'python/contractbox_bytecode.py'],
+      run: (builder) => compileBytecode(builder, 'checkout'),
+    },
   };
 }
 
 export function pythonSpecs(version: string): string[] {
   return [`python=${version}`];
+}
+
+async function supplied(version: string, make: () => Promise<Image>): Promise<Image> {
+  const reason = whyPythonIsUnsupplied(version);
+  if (reason) throw new UsageError('unsupplied', reason);
+  return make().catch((cause: unknown) => {
+    if (!isUnresolvable(cause)) throw cause;
+    const message = `Python ${version} cannot be supplied: conda-forge has no such version for this platform`;
+    throw new EnvironmentError('unsupplied', message, { fix: 'Name another version.', cause });
+  });
 }
 
 async function pythonImage(session: ConnectedSession, from: Image, version: string): Promise<Image> {
