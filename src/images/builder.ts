@@ -35,6 +35,7 @@ export interface Builder {
   container: Container;
   /** The variables of every command. */
   env: Record<string, string>;
+  log(line: string): void;
   /** Throws with the command's last lines if it fails. */
   run(command: string[], options?: StepOptions): Promise<void>;
   capture(command: string[], options?: StepOptions): Promise<string>;
@@ -111,6 +112,7 @@ function createBuilder(
   return {
     container,
     env: commonEnv,
+    log,
     run,
     capture,
     take: (name) => capture(['sh', '-c', 'head -c 50000000 "$0" && rm "$0"', `${RESULTS}/${name}`], { user: USER }),
