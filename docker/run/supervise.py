@@ -37,6 +37,8 @@ def main() -> None:
         elif request["do"] == "run":
             run(request["step"], early or start(request["step"]))
             early = None
+        elif request["do"] == "stop":
+            return
         else:
             import collect
 

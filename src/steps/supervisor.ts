@@ -19,6 +19,8 @@ export interface Supervisor {
   records(): Map<string, Buffer>;
   /** Brings back the files that match, named from the first of `roots` that holds them, and ends the supervisor. */
   finish(artifacts: ArtifactRequest): Promise<Received>;
+  /** Ends the supervisor, and brings nothing back. */
+  stop(): Promise<void>;
 }
 
 interface ArtifactRequest {
@@ -86,6 +88,13 @@ export async function startSupervisor(
       send({ do: 'finish', artifacts: patterns, cwd });
       const succeeded = ended.then((status) => status === 0 || Promise.reject(endedEarly(status)));
       return (await Promise.all([received, succeeded]))[0];
+    },
+    async stop() {
+      send({ do: 'stop' });
+      stdout.resume();
+      stderr.resume();
+      const status = await ended;
+      if (status !== 0) throw endedEarly(status);
     },
   };
 }

@@ -1,0 +1,119 @@
+import type { Image } from '../../engine/images.ts';
+import { USER, WORKSPACE } from '../../host/container-paths.ts';
+import { Tail } from '../../host/tail.ts';
+import type { Builder } from '../../images/builder.ts';
+import { makeTracedImage } from '../../images/traced/traced.ts';
+import type { ConnectedSession } from '../../session/connect.ts';
+import { SUPERVISOR_COMMAND, startSupervisor } from '../../steps/supervisor.ts';
+import { pythonInventory } from '../../toolchains/python/inventory.ts';
+import type { Effect } from '../actions/action.ts';
+import { HOME, TOOL_CACHE } from '../machine/paths.ts';
+import type { JobPlan } from '../plan/plan.ts';
+import { flatten } from '../plan/survey.ts';
+import { eventFiles, jobFrame, jobVariables } from '../steps/start.ts';
+import { initialState, type JobRun, type JobState } from '../steps/state.ts';
+import { runStep } from '../steps/step.ts';
+import { keyOf } from './key.ts';
+
+const LABEL = 'job-steps';
+const MAX_LABEL_LENGTH = 30_000;
+
+/** What a job's first steps left in an image, besides files. */
+export interface CachedSteps {
+  state: JobState;
+  /** One for each step. */
+  statuses: ('cached' | 'skipped')[];
+  /** The .dist-info folders of the local packages that uv installed. */
+  localPackages: string[];
+}
+
+/** The steps then run with the rest of the job, where a failure is reported as in CI. */
+class NotCacheable extends Error {}
+
+export function cachedIn({ labels }: Image): CachedSteps {
+  return labels[LABEL] ? JSON.parse(labels[LABEL]) : { state: initialState(), statuses: [], localPackages: [] };
+}
+
+/** How many steps at the start only set up and install. Those after the last install are not worth an image. */
+export function countCacheable(effects: Effect[]): number {
+  const end = effects.includes('checks') ? effects.indexOf('checks') : effects.length;
+  return effects.slice(0, end).findLastIndex((effect) => effect !== 'sets-up') + 1;
+}
+
+/** The machine after the job's leading steps, or the machine alone if they cannot be cached. */
+export async function cacheSteps(
+  session: ConnectedSession,
+  from: Image,
+  plan: JobPlan,
+  effects: Effect[],
+): Promise<Image> {
+  const steps = plan.steps.slice(0, countCacheable(effects));
+  if (steps.length === 0) return from;
+  const { inputs, variables } = keyOf(plan, steps, jobVariables(session, plan), session.platform);
+  const asksForRoot = flatten(steps).some(({ script = '' }) => /\b(sudo|apt|apt-get)\b/.test(script));
+  const isPinned = !effects.slice(0, steps.length).includes('resolves');
+  const results = new WeakMap<Builder, Omit<CachedSteps, 'localPackages'>>();
+
+  const runSteps = async (builder: Builder, command: string[]) => {
+    const { container, env } = builder;
+    const { signal } = session;
+    const supervisor = await startSupervisor(container, { env, user: USER, signal }, command);
+    const run: JobRun = {
+      session,
+      plan,
+      state: initialState(),
+      container,
+      signal,
+      supervisor,
+      output: new Tail(builder.log),
+      path: from.env.PATH as string,
+      variables,
+      serviceIds: {},
+      files: variables.GITHUB_EVENT_PATH ? eventFiles(plan) : {},
+    };
+    const frame = jobFrame(run);
+    const statuses: CachedSteps['statuses'] = [];
+    for (const { step, isSkipped } of steps) {
+      const { conclusion, failure } = await runStep(run, frame, step);
+      // Nothing was asked about what a step does that seemed to be skipped.
+      if (failure || (isSkipped && conclusion !== 'skipped')) break;
+      statuses.push(conclusion === 'skipped' ? 'skipped' : 'cached');
+    }
+    await supervisor.stop();
+    const text = JSON.stringify(run.state);
+    const canBeKept = text.length < MAX_LABEL_LENGTH && session.redact(text) === text;
+    if (statuses.length < steps.length || !canBeKept) throw new NotCacheable('a step that installs failed');
+    results.set(builder, { state: run.state, statuses });
+  };
+
+  return makeTracedImage(session, {
+    kind: 'job',
+    title: `install for ${plan.job.label}`,
+    from,
+    scripts: [],
+    inputs: [inputs, session.project.config.check.env, session.options.env],
+    snapshot: await session.snapshot,
+    folder: '',
+    keepsCheckout: true,
+    run: (builder, traced) => runSteps(builder, traced(SUPERVISOR_COMMAND, { asksForRoot })),
+    inventory: async (builder) => ({ ...(await pythonInventory(builder, await findPythons(builder))), isPinned }),
+    async finish(builder) {
+      const cached = { ...results.get(builder), localPackages: await findLocalPackages(builder) };
+      return { [LABEL]: JSON.stringify(cached) };
+    },
+  }).catch((error) => (error instanceof NotCacheable ? from : Promise.reject(error)));
+}
+
+/** The folders of all Pythons and virtual environments. The project's come last, so that its versions are shown. */
+async function findPythons(builder: Builder): Promise<string[]> {
+  const find = `find "$@" -maxdepth 6 -name node_modules -prune -o -name pyvenv.cfg -printf '%h\\n'`;
+  const script = `ls -d ${TOOL_CACHE}/python/*; ${find} || true`;
+  return (await builder.capture(['sh', '-c', script, 'sh', HOME, WORKSPACE], { user: USER })).split('\n');
+}
+
+async function findLocalPackages(builder: Builder): Promise<string[]> {
+  const script = `for venv; do grep -ls '"dir_info"' "$venv"/lib/python3*/site-packages/*/direct_url.json; done; true`;
+  const files = await builder.capture(['sh', '-c', script, 'sh', ...(await findPythons(builder))], { user: USER });
+  const inVenvs = files.split('\n').filter((file) => file.startsWith(`${WORKSPACE}/`));
+  return inVenvs.map((file) => file.replace(/\/direct_url\.json$/, ''));
+}
