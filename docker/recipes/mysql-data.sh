@@ -25,7 +25,14 @@ sync-binlog = 0
 CONF
 
 if [ "$name" = mysql ]; then
-  printf '%s\n' 'secure-file-priv = /var/lib/mysql-files' 'mysqlx = OFF' 'loose-innodb-redo-log-capacity = 16M' >>/etc/my.cnf
+  cat >>/etc/my.cnf <<CONF
+# conda-forge builds it with other defaults than Oracle does.
+character-set-server = utf8mb4
+collation-server = utf8mb4_0900_ai_ci
+secure-file-priv = /var/lib/mysql-files
+mysqlx = OFF
+loose-innodb-redo-log-capacity = 16M
+CONF
   mysqld --initialize-insecure
   zones=mysql_tzinfo_to_sql
 else

@@ -10,6 +10,9 @@ import sys
 import threading
 from contextlib import suppress
 
+sys.path.insert(0, "/opt/contract/run")
+from forward_sockets import copy, in_background  # noqa: E402
+
 
 def main(routes: list) -> None:
     listeners = []
@@ -26,32 +29,23 @@ def main(routes: list) -> None:
     os.setsid()
     for stream in range(3):
         os.dup2(os.open(os.devnull, os.O_RDWR), stream)
-    for listener in listeners:
-        threading.Thread(target=serve, args=listener).start()
+    for listener, target in listeners:
+        in_background(serve, listener, target)
     threading.Event().wait()
 
 
 def serve(listener: socket.socket, target: int) -> None:
     while True:
-        with suppress(OSError):
-            threading.Thread(target=connect, args=(listener.accept()[0], target)).start()
+        in_background(connect, listener.accept()[0], target)
 
 
 def connect(client: socket.socket, target: int) -> None:
-    with suppress(OSError), client, socket.create_connection(("127.0.0.1", target)) as server:
-        requests = threading.Thread(target=copy, args=(client, server))
-        requests.start()
+    with client, socket.create_connection(("127.0.0.1", target)) as server:
+        for end in (client, server):
+            end.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, True)
+        requests = in_background(copy, client, server)
         copy(server, client)
         requests.join()
-
-
-def copy(source: socket.socket, sink: socket.socket) -> None:
-    with suppress(OSError):
-        sink.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
-        while data := source.recv(1 << 16):
-            sink.sendall(data)
-    with suppress(OSError):
-        sink.shutdown(socket.SHUT_WR)
 
 
 if __name__ == "__main__":
