@@ -8,7 +8,7 @@ import type { Receipt } from '../../src/report/receipt.ts';
 import { runIn } from '../support/cli.ts';
 import { temporaryFolder, writeFiles } from '../support/repository.ts';
 
-test("the README's script passes the example's six suites, and then has nothing to build", {
+test("the README's script passes the example's eight suites, and then has nothing to build", {
   timeout: 900_000,
 }, async () => {
   const run = async (...args: string[]): Promise<Receipt> => {
@@ -25,6 +25,8 @@ test("the README's script passes the example's six suites, and then has nothing 
     'security-py3.12': 'passed',
     'security-py3.13': 'passed',
     postgres: 'passed',
+    rate_limit: 'passed',
+    web: 'passed',
     compiled_cli: 'passed',
     plugin_identity: 'passed',
     local_agent: 'passed',

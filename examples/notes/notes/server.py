@@ -3,6 +3,7 @@
 import hmac
 import json
 import re
+from collections.abc import Callable
 from http import HTTPStatus
 from http.server import BaseHTTPRequestHandler, HTTPServer
 from urllib.parse import parse_qs, unquote, urlsplit
@@ -26,6 +27,8 @@ class NotesServer(HTTPServer):
         super().__init__(("127.0.0.1", port), Handler)
         self.notebook = notebook
         self.token = token
+        # Whether a client, named by its address, may make another request.
+        self.allows: Callable[[str], bool] = lambda _client: True
 
 
 class Handler(BaseHTTPRequestHandler):
@@ -35,6 +38,8 @@ class Handler(BaseHTTPRequestHandler):
 
     def _answer(self) -> None:
         try:
+            if not self.server.allows(self.client_address[0]):
+                raise Refusal(HTTPStatus.TOO_MANY_REQUESTS, "too many requests")
             self._check_token()
             status, document = HTTPStatus.OK, self._route()
         except Refusal as refusal:
