@@ -29,7 +29,7 @@ def main(action: str, name: str) -> None:
         # node-gyp would download the headers that are already here.
         os.environ.update(npm_config_nodedir="/opt/node", npm_config_cache="/cache/npm")
         if name == "npm":
-            run("npm", "ci")
+            install_with_npm()
         elif name == "pnpm":
             run("pnpm", "install", "--frozen-lockfile")
         # A project may keep its own Yarn, which the installed one then starts.
@@ -49,6 +49,13 @@ def write_settings(file: Path) -> None:
         lines += [f'{scope}:_auth="{base64.b64encode(LOGIN.encode()).decode()}"', f"{scope}:always-auth=true"]
     file.write_text("\n".join(lines))
     os.environ["NPM_CONFIG_USERCONFIG"] = str(file)
+
+
+def install_with_npm() -> None:
+    """After an error about the lock it prints its whole manual, which would push the cause out of our report."""
+    with subprocess.Popen(["npm", "ci"], stderr=subprocess.PIPE) as npm:
+        sys.stderr.buffer.write(npm.stderr.read().partition(b" Clean install a project")[0])
+    sys.exit(npm.returncode)
 
 
 def install_with_classic_yarn() -> None:
