@@ -5,7 +5,7 @@ import type { ProjectSnapshot } from './types.ts';
 
 // A snapshot as a pull request. The rest of the program needs nothing else from ci/.
 
-export { type CheckoutOptions, type CiCheckout, checkoutAsCi } from './ci/checkout.ts';
+export { type CheckoutOptions, type CiCheckout, checkoutAsCi, checkoutLike } from './ci/checkout.ts';
 export { type Base, findBase } from './ci/find-base.ts';
 
 export interface Head {

@@ -1,7 +1,7 @@
 import { chmodSync, existsSync, readdirSync, rmSync } from 'node:fs';
 import path from 'node:path';
 import { describe, expect, test } from 'vitest';
-import { type CheckoutOptions, checkoutAsCi, describeHead, findBase } from '../../src/snapshots/base.ts';
+import { type CheckoutOptions, checkoutAsCi, checkoutLike, describeHead, findBase } from '../../src/snapshots/base.ts';
 import { parseRemoteUrl } from '../../src/snapshots/ci/refs.ts';
 import { type SnapshotOptions, takeSnapshot } from '../../src/snapshots/snapshot.ts';
 import { createContext, fingerprint, sha256, snapshotOf, stubUserConfig, textsOf } from '../git/fixtures.ts';
@@ -227,6 +227,14 @@ describe('the merge', () => {
       expect((await merge(clone.write({ ours: '' }), {}, { host })).conflicts).toEqual([]);
     },
   );
+
+  test('a later snapshot can be checked out in the same way', async () => {
+    const { clone } = diverge({ theirs: 't' });
+    const { snapshot } = await merge(clone, { history: true });
+    const later = await snapshotOf(clone.write({ ours: 'o' }).root);
+    expect((await checkoutLike(snapshot, later)).id).toBe((await merge(clone, { history: true })).snapshot.id);
+    expect(await checkoutLike(later, later)).toBe(later);
+  });
 
   test('outlives the removal of the cache, and ends with the first snapshot', async () => {
     const context = createContext();

@@ -23,11 +23,19 @@ export interface CiCheckout {
   conflicts: string[];
 }
 
+const optionsOf = new WeakMap<ProjectSnapshot['read'], CheckoutOptions>();
+
 /** The snapshot as actions/checkout leaves it: committed, merged with the base if there is one, and with history. */
 export function checkoutAsCi(snapshot: ProjectSnapshot, options: CheckoutOptions): Promise<CiCheckout> {
   const { base, history, tags, depth = 1, submodules = true, lfs = true } = options;
   const key = JSON.stringify(['checkout', base?.commit, base?.ref, history, tags, depth, submodules, lfs]);
   return sourceOf(snapshot).once(key, () => checkOut(snapshot, options));
+}
+
+/** Checks a new snapshot out in the way of an earlier one, so that a running container keeps its history and tags. */
+export async function checkoutLike(earlier: ProjectSnapshot, snapshot: ProjectSnapshot): Promise<ProjectSnapshot> {
+  const options = optionsOf.get(earlier.read);
+  return options ? (await checkoutAsCi(snapshot, options)).snapshot : snapshot;
 }
 
 async function checkOut(snapshot: ProjectSnapshot, options: CheckoutOptions): Promise<CiCheckout> {
@@ -48,5 +56,6 @@ async function checkOut(snapshot: ProjectSnapshot, options: CheckoutOptions): Pr
   original.onDispose(stored.dispose);
   // Others may share it, so only the first snapshot ends it.
   const checkedOut = { ...snapshot, ...toSnapshot(stored), dispose: async () => {} };
+  optionsOf.set(checkedOut.read, options);
   return { snapshot: rememberSource(checkedOut, source), tip: merged.tip.id, conflicts: merged.conflicts };
 }
