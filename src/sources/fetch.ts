@@ -55,7 +55,7 @@ export async function resolveRef(repository: string, ref: string, context: GitCo
   });
 }
 
-function urlOf(repository: string): string {
+export function urlOf(repository: string): string {
   if (!field.repository.safeParse(repository).success) {
     throw new UsageError('config', `"${withoutCredentials(repository)}" is not owner/name, or an https or ssh URL`);
   }
