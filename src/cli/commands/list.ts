@@ -6,7 +6,7 @@ export async function list(invocation: Invocation): Promise<number> {
   const listed = await listSuites(present(invocation).options);
   const rows = [
     ...listed.suites.map((suite) => [suite.name, suite.warm ? 'warm' : 'cold', needsOf(suite)]),
-    ...listed.missing.map((name) => [name, '', 'the checkout requires it, and the built-in profile lacks it']),
+    ...listed.missing.map((name) => [name, '', 'not in the built-in profile: it runs as its job in the workflows']),
   ];
   const lines = [
     `Suites of ${listed.project.name} (${listed.project.directory})`,

@@ -1,1 +1,0 @@
-export { refuseLongText } from './limits.ts';
