@@ -230,7 +230,7 @@ describe('no suite is made of', () => {
     expect(await whyNoSuite({ [CI]: workflowOf([PIP, 'pytest']) })).toMatch(/names none/);
   });
 
-  test.each(['pypy3.10', '3.13t', '3.15-dev'])('a matrix with Python %s', async (other) => {
+  test.each(['pypy3.10', '3.7', '3.x', '3.13t', '3.15-dev'])('a matrix with Python %s', async (other) => {
     const steps = [{ ...PYTHON, with: { 'python-version': '${{ matrix.py }}' } }, PIP, 'pytest'];
     expect(await whyNoSuite(treeOf(steps, { strategy: { matrix: { py: ['3.12', other] } } }))).toContain(other);
   });

@@ -49,7 +49,7 @@ describe('what cannot be read gives no suite, and is never agreement', () => {
     [{ uses: 'actions/setup-node@v4' }, /no `node`/],
     [{ uses: 'actions/checkout@v4', with: { 'sparse-checkout': 'src' } }, /`sparse-checkout`/],
     [{ uses: 'actions/setup-go@v5', with: { 'go-version': '1.26' } }, /exact version/],
-    [{ ...PYTHON, with: { 'python-version': 'pypy3.11' } }, /not a CPython version/],
+    [{ ...PYTHON, with: { 'python-version': 'pypy3.11' } }, /pypy3\.11/],
     ['true', /secret/, { env: { TOKEN: '${{ secrets.TOKEN }}' } }],
     ['true', /PIP_INDEX_URL may change/, { env: { PIP_INDEX_URL: 'x' } }],
     ['true', /image of its own/, { container: 'python:3.12' }],

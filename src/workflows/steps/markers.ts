@@ -14,9 +14,8 @@ export const containerIdOf = (service: string) => `\uFDD1service-${service}`;
 export const isKnown = (text: string) => !text.includes(UNKNOWN);
 export const namesRunnerPath = (text: string) => text.includes('\uFDD1');
 
-export function quoteForUser(text: string): string {
-  return `\`${oneLine(text.replaceAll(UNKNOWN, '…').replace(/\/?\uFDD1/g, '$'))}\``;
-}
+export const forUser = (text: string) => text.replaceAll(UNKNOWN, '…').replace(/\/?\uFDD1/g, '$');
+export const quoteForUser = (text: string) => `\`${oneLine(forUser(text))}\``;
 
 /** The path of `file` from `folder`, or undefined when it is outside. */
 export function pathWithin(folder: string, file: string): string | undefined {

@@ -1,7 +1,8 @@
 import path from 'node:path';
 import { pythonVersion } from '../../project/fields.ts';
+import { whyPythonIsUnsupplied } from '../../project/tables/python.ts';
 import { foldersUpFrom, readText } from '../project-files.ts';
-import { pathWithin, quoteForUser } from '../steps/markers.ts';
+import { forUser, pathWithin } from '../steps/markers.ts';
 import type { Sourced } from '../unread.ts';
 import { type Draft, noteGap } from './draft.ts';
 
@@ -18,12 +19,14 @@ export async function findPythonVersion(draft: Draft): Promise<Sourced<string> |
     return undefined;
   }
   const value = chosen.value.replace(/^python(?=3)|(?<=\.\d+)\.x$/, '');
-  if (/^3\.[12]$/.test(value)) {
-    const reason = `YAML reads an unquoted ${value}0 as the number ${value}: put the Python version in quotes`;
-    draft.unread.push({ ...chosen.origin, reason });
-  } else if (!pythonVersion.safeParse(value).success) {
-    draft.unread.push({ ...chosen.origin, reason: `${quoteForUser(value)} is not a CPython version such as "3.12"` });
-  } else return { ...chosen, value };
+  const reason = /^3\.[12]$/.test(value)
+    ? `YAML reads an unquoted ${value}0 as the number ${value}: put the Python version in quotes`
+    : whyPythonIsUnsupplied(value);
+  if (!reason && pythonVersion.safeParse(value).success) return { ...chosen, value };
+  draft.unread.push({
+    ...chosen.origin,
+    reason: forUser(reason ?? `Python ${value} is whichever is newest, and a suite names one`),
+  });
   return undefined;
 }
 
