@@ -11,14 +11,18 @@ export function listAsOurs(folder: string, file: string): void {
 
 /** Removes what earlier runs wrote below an `--artifacts` folder, and nothing else. */
 export function removeEarlierArtifacts(runFolder: string): void {
-  const root = realPath(runFolder);
-  for (const entry of readdirSync(root, { withFileTypes: true }).filter((found) => found.isDirectory())) {
-    const folder = path.join(root, entry.name);
-    const list = lstatSync(path.join(folder, LIST), { throwIfNoEntry: false });
-    if (!list) continue;
-    const names = list.isFile() ? readFileSync(path.join(folder, LIST), 'utf8').split('\n').filter(Boolean) : [];
-    for (const name of [...names, LIST]) removeFile(folder, path.join(folder, name));
+  for (const entry of readdirSync(runFolder, { withFileTypes: true })) {
+    if (entry.isDirectory()) removeWritten(path.join(runFolder, entry.name));
   }
+}
+
+/** The folder goes too, if that leaves it empty. */
+export function removeWritten(suiteFolder: string): void {
+  const list = lstatSync(path.join(suiteFolder, LIST), { throwIfNoEntry: false });
+  if (!list) return;
+  const folder = realPath(suiteFolder);
+  const names = list.isFile() ? readFileSync(path.join(folder, LIST), 'utf8').split('\n').filter(Boolean) : [];
+  for (const name of [...names, LIST]) removeFile(folder, path.join(folder, name));
 }
 
 function removeFile(folder: string, file: string): void {

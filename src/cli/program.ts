@@ -41,12 +41,24 @@ export function defineProgram(act: Act): Command {
   program.argument('[suite...]', 'the suites to run; "all" names every one').action(act(runOrPick));
   program.command('run').description('provision, run and judge suites').argument('<suite...>').action(act(run));
   program
+    .command('check')
+    .description("run the workflows' jobs that a pull request of this change would start")
+    .argument('[job...]', 'FILE.yml#ID, or an id that is unique')
+    .option('--all', 'ignore "paths" filters')
+    .option('--list', 'show what would run, what would not and why, and run nothing')
+    .option('--compare', 'run what is red on the base too')
+    .action(
+      act(async (invocation, jobs: string[], options: object) =>
+        (await import('./commands/check.ts')).check(invocation, jobs, options),
+      ),
+    );
+  program
     .command('list')
     .description('show the suites, what each needs, and whether it is warm')
     .action(act(async (invocation) => (await import('./commands/list.ts')).list(invocation)));
   program
     .command('shell')
-    .description("open a shell, or run a command, in a suite's environment")
+    .description('open a shell, or run a command, in the environment of a suite or a job')
     .usage('[options] SUITE [COMMAND...]')
     .argument('<suite>')
     .option('--write-back', "apply the shell's changes to the checkout")
@@ -58,7 +70,7 @@ export function defineProgram(act: Act): Command {
     );
   program
     .command('watch')
-    .description('run a suite again on each change')
+    .description('run a suite or a job again on each change')
     .usage('[options] SUITE [-- PYTEST_ARGS]')
     .argument('<suite>')
     .action(act(async (invocation, suite: string) => (await import('./commands/watch.ts')).watch(invocation, suite)));

@@ -9,13 +9,14 @@ import type { CommandOptions } from '../engine/exec.ts';
 import { EnvironmentError, Interrupted } from '../errors.ts';
 import { SCRATCH, USER, WORKSPACE } from '../host/container-paths.ts';
 import { type Replacement, replacementsOf } from '../host/secrets.ts';
+import { withDownloads } from '../images/traced/attempt.ts';
 import { repositoryPath } from '../project/paths.ts';
 import { fillPlaceholders } from '../project/placeholders.ts';
 import type { SuitePlan } from '../project/plan.ts';
 import { launchService, requireDistinctPorts } from '../services/launch.ts';
 import type { ConnectedSession } from '../session/connect.ts';
-import type { Snapshot } from '../snapshots/types.ts';
-import { type Supervisor, startSupervisor } from '../steps/supervisor.ts';
+import type { ProjectSnapshot, Snapshot } from '../snapshots/types.ts';
+import { SUPERVISOR_COMMAND, type Supervisor, startSupervisor } from '../steps/supervisor.ts';
 import { checkOut, prepareWith, runSetupCommand } from './commands.ts';
 import { startContainer } from './container.ts';
 import type { ContainerSource } from './head-start.ts';
@@ -32,7 +33,7 @@ export interface Environment {
   folder: string;
   scratch: string;
   /** What its checkout started as. */
-  snapshot: Snapshot;
+  snapshot: ProjectSnapshot;
   ready: Promise<unknown>;
   fill(text: string): string;
   /** A new file among the artifacts, with secrets masked and, for a .log, a cap. It ends with the environment. */
@@ -110,6 +111,7 @@ export async function createEnvironment(session: ConnectedSession, request: Envi
   ready.catch((error) => controller.abort(error));
   if (docker) await prepareWith(container, 'access to the engine', docker.prepare(image.id), { signal });
 
+  const supervisorCommand = plan.downloadCache ? withDownloads(SUPERVISOR_COMMAND) : SUPERVISOR_COMMAND;
   let supervisor: Promise<Supervisor> | undefined;
   let isAsInImage = !(await firstTransfer);
   return {
@@ -122,7 +124,7 @@ export async function createEnvironment(session: ConnectedSession, request: Envi
     fill,
     openLog,
     secrets,
-    supervisor: () => (supervisor ??= startSupervisor(container, command)),
+    supervisor: () => (supervisor ??= startSupervisor(container, command, supervisorCommand)),
     async setUp(output) {
       await ready;
       const { setup, timeout } = plan.suite;

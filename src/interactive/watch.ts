@@ -4,7 +4,8 @@ import type { Environment } from '../environment/environment.ts';
 import { Interrupted } from '../errors.ts';
 import { digestOf } from '../host/digest.ts';
 import type { Receipt } from '../report/receipt.ts';
-import { openEnvironment, run } from '../run/run.ts';
+import { openEnvironment } from '../run/open.ts';
+import { run } from '../run/run.ts';
 import type { Prepared, Runnable } from '../run/runnable.ts';
 import type { SuiteOptions } from '../run/suite.ts';
 import { trimAfterBuilding, writeReceipt } from '../run/suites.ts';
@@ -103,9 +104,9 @@ function startRound(
     const preparing = requireDockerConsent(session, runnable.plan).then(async () =>
       runnable.prepare(await connect(session)),
     );
-    const [offered, prepared] = await Promise.all([previous?.standby, preparing.catch(() => undefined)]);
-    const key = prepared && keyOf(prepared);
-    const standby = offered?.key === key && !offered?.environment.command.signal.aborted ? offered : undefined;
+    const [offered, first] = await Promise.all([previous?.standby, preparing.catch(() => undefined)]);
+    const standby =
+      first && offered?.key === keyOf(first) && !offered?.environment.command.signal.aborted ? offered : undefined;
     if (previous && standby) previous.standby = Promise.resolve(undefined);
     session.signal.addEventListener('abort', () => standby?.environment.stop());
     const { runFolder, folder } = standby ?? newFolders();
@@ -114,16 +115,20 @@ function startRound(
       (async (ready: Prepared) =>
         standby.environment.sync(await ready.session.snapshot).then(() => standby.environment));
     const request = { folder, output: options.output, standby: resume };
-    const result = await run(session, { ...runnable, prepare: () => preparing }, request);
+    // A run prepares a second time when its unpinned dependencies have changed.
+    let latest: Promise<Prepared> | undefined;
+    const prepare: Runnable['prepare'] = (connected) => (latest = latest ? runnable.prepare(connected) : preparing);
+    const result = await run(session, { ...runnable, prepare }, request);
     isRunning = false;
     if (session.signal.aborted) return discard(runFolder);
     options.onReceipt(await writeReceipt(session, runFolder, [result], start));
-    if (!prepared || !key) return undefined;
+    const prepared = await latest?.catch(() => undefined);
+    if (!prepared) return undefined;
     await trimAfterBuilding(session);
     const next = newFolders();
     // What keeps a standby from starting will be the next run's result.
     return openEnvironment(prepared, next.folder).then(
-      (environment) => ({ ...next, key, environment }),
+      (environment) => ({ ...next, key: keyOf(prepared), environment }),
       () => discard(next.runFolder),
     );
   };

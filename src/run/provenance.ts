@@ -11,7 +11,16 @@ import type { RunOptions } from '../session/options.ts';
 /** The platform of GitHub's ubuntu-latest. */
 const CI_PLATFORM = 'linux/amd64';
 
-export function provenanceOf({ base, toolchains, image, services, builds, sources, pulled }: Provisioned): Provenance {
+export function provenanceOf({
+  base,
+  toolchains,
+  image,
+  services,
+  builds,
+  sources,
+  pulled,
+  packages,
+}: Provisioned): Provenance {
   const prefixed = (prefix: string, images: Record<string, Image>) =>
     Object.entries(images).map(([name, named]): [string, Image] => [`${prefix}.${name}`, named]);
   const others = [...prefixed('services', services), ...prefixed('builds', builds), ...prefixed('images', pulled)];
@@ -23,7 +32,7 @@ export function provenanceOf({ base, toolchains, image, services, builds, source
     base: base.origin,
     images: { base: base.image.id, tests: image.id, ...Object.fromEntries(others.map(([name, { id }]) => [name, id])) },
     versions: Object.fromEntries([...own, ...versions]),
-    packages: {},
+    packages,
     sources: Object.fromEntries(
       Object.entries(sources).map(([name, { repository, revision, verifiedFiles }]) => [
         name,

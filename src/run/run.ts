@@ -1,7 +1,9 @@
 import type { Writable } from 'node:stream';
 import { finished } from 'node:stream/promises';
-import { createEnvironment, type Environment } from '../environment/environment.ts';
-import { type ContainerSource, startLastImage } from '../environment/head-start.ts';
+import { removeWritten } from '../artifacts/written.ts';
+import type { Environment } from '../environment/environment.ts';
+import { startLastImage } from '../environment/head-start.ts';
+import { recheck } from '../environment/refresh.ts';
 import { messageOf } from '../errors.ts';
 import { secondsSince } from '../host/units.ts';
 import { emptyResult, problemOf, redactResult, type SuiteResult, type Verdict } from '../report/receipt.ts';
@@ -9,6 +11,7 @@ import { connect, sweepInBackground } from '../session/connect.ts';
 import { requireDockerConsent } from '../session/consent.ts';
 import { explain } from '../session/explain.ts';
 import type { Session } from '../session/session.ts';
+import { openEnvironment } from './open.ts';
 import { provenanceOf } from './provenance.ts';
 import type { Prepared, Runnable } from './runnable.ts';
 
@@ -25,60 +28,77 @@ export interface RunRequest {
 
 const VERDICTS: Record<number, Verdict> = { 1: 'failed', 4: 'not-covered' };
 
-/** One whole run of a suite or a job. It never throws: any failure is its result, so that other runs go on. */
-export async function run(opened: Session, runnable: Runnable, request: RunRequest): Promise<SuiteResult> {
-  const { plan } = runnable;
-  const { folder, output, standby } = request;
-  const result = emptyResult(plan, folder, runnable.reproduce);
+interface Attempt {
+  result: SuiteResult;
+  environment?: Environment;
+  /** Its unpinned dependencies, as they are resolved again beside it. */
+  recheck?: ReturnType<typeof recheck>;
+}
+
+/** A suite or a job, from start to verdict. It never throws: any failure is its result, so that other runs go on. */
+export async function run(session: Session, runnable: Runnable, request: RunRequest): Promise<SuiteResult> {
   const start = performance.now();
-  let environment: Environment | undefined;
+  let attempt = await attemptRun(session, runnable, request);
+  if (await isOutdated(session, attempt)) {
+    session.emit({
+      type: 'notice',
+      message: `Unpinned dependencies have changed, so ${runnable.plan.label} runs again`,
+    });
+    await attempt.environment?.stop();
+    removeWritten(request.folder);
+    attempt = await attemptRun(session, runnable, { ...request, standby: undefined });
+  }
+  const { result, environment } = attempt;
+  result.seconds = secondsSince(start);
+  redactResult(result, session.redact);
+  session.emit({ type: 'suite-end', result, live: Boolean(request.output) });
+  if (environment) await close(session, environment, result, request);
+  return result;
+}
+
+async function attemptRun(
+  opened: Session,
+  runnable: Runnable,
+  { folder, output, standby }: RunRequest,
+): Promise<Attempt> {
+  const { plan } = runnable;
+  const result = emptyResult(plan, folder, runnable.reproduce);
+  const attempt: Attempt = { result };
   try {
     await requireDockerConsent(opened, plan);
     const session = await connect(opened);
     const containerSource = standby ? undefined : startLastImage(session, plan);
     const prepared = await timed(result, 'provision', runnable.prepare(session));
     Object.assign(result, provenanceOf(prepared.provisioned), prepared.known);
+    attempt.recheck = recheck(prepared.session, prepared.provisioned);
+    attempt.recheck.catch(() => {});
     session.emit({ type: 'suite-start', label: plan.label, live: Boolean(output) });
-    environment = await timed(
+    attempt.environment = await timed(
       result,
       'start',
       standby?.(prepared) ?? openEnvironment(prepared, folder, containerSource),
     );
     sweepInBackground(session);
-    await timed(result, 'tests', test(prepared, environment, output, result));
+    await timed(result, 'tests', test(prepared, attempt.environment, output, result));
   } catch (error) {
-    const failure = explain(error, opened);
-    result.verdict = VERDICTS[failure.exitCode] ?? 'error';
-    result.exitCode = failure.exitCode;
-    result.problems.unshift(problemOf(failure));
+    recordFailure(opened, result, error);
   }
-  result.seconds = secondsSince(start);
-  redactResult(result, opened.redact);
-  opened.emit({ type: 'suite-end', result, live: Boolean(output) });
-  if (environment) await close(opened, environment, result, request);
-  return result;
+  return attempt;
 }
 
-/** A fresh container with its checkout in place and its services up. */
-export async function openEnvironment(
-  prepared: Prepared,
-  folder: string,
-  containerSource?: ContainerSource,
-): Promise<Environment> {
-  const { session, plan, provisioned, env } = prepared;
-  const environment = await createEnvironment(session, { plan, provisioned, folder, env, containerSource });
-  const startSupervisor = async () => {
-    const supervisor = await environment.supervisor();
-    const step = prepared.earlyStep?.(environment);
-    if (step) supervisor.startEarly(step);
-  };
-  try {
-    await Promise.all([startSupervisor(), environment.ready]);
-    return environment;
-  } catch (error) {
-    await environment.stop();
-    throw error;
-  }
+async function isOutdated(session: Session, { result, recheck }: Attempt): Promise<boolean> {
+  const found = await recheck?.catch(
+    (error) => void (result.verdict === 'error' || recordFailure(session, result, error)),
+  );
+  result.differences.push(...(found?.differences ?? []));
+  return Boolean(found?.changed) && !session.signal.aborted;
+}
+
+function recordFailure(session: Session, result: SuiteResult, error: unknown): void {
+  const failure = explain(error, session);
+  result.verdict = VERDICTS[failure.exitCode] ?? 'error';
+  result.exitCode = failure.exitCode;
+  result.problems.unshift(problemOf(failure));
 }
 
 async function test(

@@ -1,4 +1,4 @@
-import { runSuites } from '../../run/suites.ts';
+import { runSuitesOrJobs } from '../../check/suites.ts';
 import { debuggingOptions } from '../debugging.ts';
 import { type Invocation, present, print } from '../invocation.ts';
 import { offerRegistry } from '../setup/mirror.ts';
@@ -7,7 +7,7 @@ import { noteSuitesRan } from '../warmed.ts';
 
 export async function run(invocation: Invocation, suites: string[]): Promise<number> {
   const { options, progress } = present(invocation);
-  const receipt = await runSuites({ ...options, ...debuggingOptions(invocation, progress), suites }).finally(
+  const receipt = await runSuitesOrJobs({ ...options, ...debuggingOptions(invocation, progress), suites }).finally(
     progress.settle,
   );
   showVerdict(invocation, receipt);

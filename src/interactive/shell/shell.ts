@@ -6,6 +6,7 @@ import { messageOf } from '../../errors.ts';
 import { SCRIPTS, SYSTEM_PYTHON } from '../../host/container-paths.ts';
 import { Tail } from '../../host/tail.ts';
 import type { Session } from '../../session/session.ts';
+import { checkoutLike } from '../../snapshots/base.ts';
 import { takeSnapshot } from '../../snapshots/snapshot.ts';
 import { watchTree } from '../watch-tree.ts';
 import { type ChangeTracker, trackChanges } from './changes.ts';
@@ -52,7 +53,7 @@ async function syncEdits(session: Session, environment: Environment, tracker: Ch
       exclude: [path.dirname(environment.folder)],
     });
     try {
-      if (next.tree !== tree) await tracker.sync(next);
+      if (next.tree !== tree) await tracker.sync(await checkoutLike(environment.snapshot, next));
       tree = next.tree;
     } finally {
       await next.dispose();
