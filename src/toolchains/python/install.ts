@@ -12,7 +12,7 @@ import { makeTracedImage, runningIn, type TracedRecipe } from '../../images/trac
 import { repositoryPath } from '../../project/paths.ts';
 import type { Installer, PythonPlan } from '../../project/tables/python.ts';
 import type { ConnectedSession } from '../../session/connect.ts';
-import type { Snapshot } from '../../snapshots/types.ts';
+import type { ProjectSnapshot, Snapshot } from '../../snapshots/types.ts';
 
 const MAX_LOCK_BYTES = 64 * 2 ** 20;
 const MAX_REQUIREMENTS_BYTES = 8 * 2 ** 20;
@@ -24,7 +24,7 @@ export async function installedImage(session: ConnectedSession, python: Image, p
   const { installer } = plan;
   const snapshot = await session.snapshot;
   const folder = repositoryPath(snapshot.subfolder, plan.directory);
-  if (plan.isInstallOptional && !(await hasFilesOf(installer, snapshot, folder))) return emptyVenv(session, python);
+  if (!(await installsAnything(plan, snapshot))) return emptyVenv(session, python);
 
   const stage = (name: 'dependencies' | 'project', from: Image): TracedRecipe => ({
     kind: name,
@@ -83,14 +83,16 @@ async function nearestLock(snapshot: Snapshot, folder: string): Promise<Buffer |
   return lock ?? (path.posix.normalize(folder) === '.' ? undefined : nearestLock(snapshot, path.posix.dirname(folder)));
 }
 
-async function hasFilesOf(installer: Installer, snapshot: Snapshot, folder: string): Promise<boolean> {
+export async function installsAnything(plan: PythonPlan, snapshot: ProjectSnapshot): Promise<boolean> {
+  const { installer } = plan;
+  if (!plan.isInstallOptional || installer.kind === 'commands') return true;
+  const folder = repositoryPath(snapshot.subfolder, plan.directory);
   const entries = await snapshot.entries();
   // Only reading follows a link to a folder.
   const has = async (name: string) => {
     const file = repositoryPath(folder, name);
     return entries.has(file) || Boolean(await snapshot.read(file, MAX_LOCK_BYTES));
   };
-  if (installer.kind === 'commands') return true;
   if (installer.kind === 'requirements') return (await Promise.all(installer.files.map(has))).includes(true);
   return (await has('pyproject.toml')) && ((await has('uv.lock')) || Boolean(await nearestLock(snapshot, folder)));
 }
