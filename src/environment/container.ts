@@ -1,5 +1,6 @@
 import { type Container, startLeader } from '../engine/container.ts';
 import { bytesOf } from '../host/units.ts';
+import { cacheVolume } from '../images/builder.ts';
 import type { SuitePlan } from '../project/plan.ts';
 import { serviceHosts } from '../services/addresses.ts';
 import type { ConnectedSession } from '../session/connect.ts';
@@ -16,7 +17,7 @@ export interface SuiteContainer {
 
 export async function startContainer(
   session: ConnectedSession,
-  { suite, services }: SuitePlan,
+  { suite, services, downloadCache }: SuitePlan,
   imageId: string,
 ): Promise<SuiteContainer> {
   const access = suite.network ? withoutProxyFor(await session.network(), Object.keys(services)) : undefined;
@@ -26,7 +27,7 @@ export async function startContainer(
     platform: session.platform,
     network: suite.network,
     hosts: { ...access?.hosts, ...serviceHosts(services) },
-    mounts: docker?.mounts,
+    mounts: { ...docker?.mounts, ...(downloadCache && { '/cache': await cacheVolume(session) }) },
     env: docker?.env,
     cleanup: docker?.cleanup,
     memory: suite.memory ? bytesOf(suite.memory) : undefined,
