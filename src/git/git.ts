@@ -2,12 +2,12 @@ import { setMaxListeners } from 'node:events';
 import { execa } from 'execa';
 import { EnvironmentError, Interrupted } from '../errors.ts';
 import { trustedFolder } from '../host/folders.ts';
-import { currentHost, type Host } from '../host/host.ts';
+import type { Host } from '../host/host.ts';
 import { withoutCredentials } from '../host/secrets.ts';
 
 /** What every Git process needs. */
 export interface GitProcess {
-  host?: Host | undefined;
+  host: Host;
   signal: AbortSignal;
 }
 
@@ -61,10 +61,6 @@ const SETTINGS = {
   'filter.lfs.required': 'false',
 };
 
-export function hostOf({ host }: GitProcess): Host {
-  return host ?? currentHost();
-}
-
 export async function runGit(git: Git, args: string[], options: RunOptions = {}): Promise<GitResult> {
   const result = await startGit(git, args, { input: options.input });
   if (git.signal.aborted) throw new Interrupted();
@@ -100,7 +96,7 @@ export function startGit(git: Git, args: string[], options: { input?: string | B
   return execa('git', ['-C', git.folder, ...settings, ...args], {
     cwd: trustedFolder,
     env: {
-      ...Object.fromEntries(Object.entries(hostOf(git).env).filter(([name]) => !INHERITED.test(name))),
+      ...Object.fromEntries(Object.entries(git.host.env).filter(([name]) => !INHERITED.test(name))),
       GIT_OPTIONAL_LOCKS: '0',
       GIT_NO_REPLACE_OBJECTS: '1',
       GIT_TERMINAL_PROMPT: '0',

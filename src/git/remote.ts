@@ -1,6 +1,6 @@
 import { EnvironmentError, Interrupted } from '../errors.ts';
 import { withoutCredentials } from '../host/secrets.ts';
-import { type Git, hostOf, startGit } from './git.ts';
+import { type Git, startGit } from './git.ts';
 import { startReaper } from './reaper.ts';
 import { withEnv } from './store.ts';
 
@@ -14,9 +14,9 @@ export async function runRemote(git: Git, args: string[], task: string, input?: 
   // In a session of its own, ssh has no terminal to ask on, and the reaper ends all of Git's helpers with it.
   const subprocess = startGit({ ...quiet, signal: new AbortController().signal }, args, {
     input,
-    detached: hostOf(git).platform !== 'win32',
+    detached: git.host.platform !== 'win32',
   });
-  const reaper = subprocess.pid === undefined ? undefined : startReaper(subprocess.pid, hostOf(git));
+  const reaper = subprocess.pid === undefined ? undefined : startReaper(subprocess.pid, git.host);
   const end = () => reaper?.reap();
   let isSilent = false;
   const watchdog = setTimeout(() => {

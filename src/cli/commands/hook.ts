@@ -10,7 +10,6 @@ import { currentHost } from '../../host/host.ts';
 import { findProjectOrRepository } from '../../project/discover.ts';
 import type { Flags } from '../flags.ts';
 import { type Invocation, print, refuseFlags } from '../invocation.ts';
-import { main } from '../main.ts';
 
 export interface HookOptions {
   remove?: boolean;
@@ -56,7 +55,8 @@ export async function hook(invocation: Invocation, { remove, run }: HookOptions)
   );
 }
 
-async function checkPush({ flags, program, out }: Invocation, git: Git, remote: string, project: string) {
+async function checkPush(invocation: Invocation, git: Git, remote: string, project: string): Promise<number> {
+  const { flags, out } = invocation;
   for (const { commit, name } of await listPushed(git, remote, await text(process.stdin))) {
     const shown = `${name} (${commit.slice(0, 8)})`;
     if (!(await gitText(git, ['ls-tree', commit, '.github/workflows']))) {
@@ -64,18 +64,26 @@ async function checkPush({ flags, program, out }: Invocation, git: Git, remote: 
       continue;
     }
     out.write(`Checking ${shown} before it is pushed\n`);
-    const status = await main(['check', `--ref=${commit}`, `--project=${project}`, ...flagsForCheck(flags)], program);
-    if (status === INCOMPLETE) out.write(`Some jobs cannot run here, so CI may still fail. ${shown} may be pushed.\n`);
+    const { check } = await import('./check.ts');
+    const status = await check({ ...invocation, flags: { ...flags, project, ref: commit } }, [], {}).catch((error) => {
+      out.write(describeRefusal(shown, undefined));
+      throw error;
+    });
+    if (status === INCOMPLETE) out.write(`Some jobs cannot run here, so CI may still fail. Pushing ${shown} anyway.\n`);
     else if (status !== 0) {
-      const outcome = status === 1 ? 'would fail in CI' : 'could not be checked';
-      out.write(`Nothing was pushed: ${shown} ${outcome}. To push anyway: git push --no-verify\n`);
+      out.write(describeRefusal(shown, status));
       return status;
     }
   }
   return 0;
 }
 
-/** What was given to `hook` applies to each `check`. */
+function describeRefusal(commit: string, status: number | undefined): string {
+  const outcome = status === 1 ? 'would fail in CI' : 'could not be checked';
+  return `Nothing is pushed: ${commit} ${outcome}. To push anyway: git push --no-verify\n`;
+}
+
+/** The flags that the hook keeps, for each `check`. */
 function flagsForCheck({ base, python, jobs, platform, merge, refresh, verbose }: Flags): string[] {
   const values = Object.entries({ base, python, jobs, platform }).filter(([, value]) => value !== undefined);
   const switches = Object.entries({ 'no-merge': merge === false, refresh, verbose }).filter(([, isOn]) => isOn);

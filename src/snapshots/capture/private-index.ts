@@ -1,6 +1,6 @@
 import path from 'node:path';
 import { UsageError } from '../../errors.ts';
-import { type Git, hostOf, runGit } from '../../git/git.ts';
+import { type Git, runGit } from '../../git/git.ts';
 import { describeNames } from '../../git/names.ts';
 import type { Repository } from '../../git/repository.ts';
 import type { Store } from '../../git/store.ts';
@@ -29,7 +29,7 @@ export async function copyIndex(repository: Repository, git: Git, file: string, 
   const unwatched = index.entries.filter((entry) =>
     entry.isSkipped ? statOf(root, entry) : entry.isAssumedUnchanged || (lfsFiles.size > 0 && lfsFiles.has(entry.name)),
   );
-  const distrusted = [...unwatched, ...listDoubtful(index, root, hostOf(git).platform)];
+  const distrusted = [...unwatched, ...listDoubtful(index, root, git.host.platform)];
   if (distrusted.length > 0) {
     forgetStats(index, distrusted);
     writeIndex(file, index);

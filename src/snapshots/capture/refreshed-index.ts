@@ -2,7 +2,7 @@ import { createHash } from 'node:crypto';
 import { mkdirSync } from 'node:fs';
 import path from 'node:path';
 import { keepRecent, publish, removeFolder, scratchPath, touch } from '../../git/cache.ts';
-import { type Git, hostOf, runGit } from '../../git/git.ts';
+import { type Git, runGit } from '../../git/git.ts';
 import type { Repository } from '../../git/repository.ts';
 import { type Store, withEnv } from '../../git/store.ts';
 import { digestOf } from '../../host/digest.ts';
@@ -23,7 +23,7 @@ export async function preferRefreshed(
   git: Git,
   store: Store,
 ): Promise<DatedIndex> {
-  const { platform } = hostOf(git);
+  const { platform } = git.host;
   if (!isStale(original, repository.root, platform)) return original;
   const parent = path.dirname(store.folder);
   const prefix = `index-${digestOf(repository.root).slice(0, 12)}-`;

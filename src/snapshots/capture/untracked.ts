@@ -1,6 +1,6 @@
 import { mkdirSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
-import { type Git, gitRecords, hostOf } from '../../git/git.ts';
+import { type Git, gitRecords } from '../../git/git.ts';
 import { gitPath } from '../../git/names.ts';
 import { gitIn } from '../../git/repository.ts';
 import { type Store, withEnv } from '../../git/store.ts';
@@ -24,7 +24,7 @@ export function listUntracked(git: Git, exclude: string[]): Promise<string[]> {
 export function adoptFolder(folder: string, store: Store): Git {
   mkdirSync(path.join(store.folder, 'info'), { recursive: true });
   writeFileSync(path.join(store.folder, 'info', 'exclude'), NEVER_SOURCE.join('\n'));
-  const config = { 'core.fileMode': String(hostOf(store.git).platform !== 'win32') };
+  const config = { 'core.fileMode': String(store.git.host.platform !== 'win32') };
   return withEnv({ ...gitIn(folder, store.git), config }, { GIT_DIR: store.folder, GIT_WORK_TREE: folder });
 }
 
