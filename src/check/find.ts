@@ -1,5 +1,5 @@
 import { UsageError } from '../errors.ts';
-import { jobRunnable } from '../jobs/job.ts';
+import { jobRunnable, whyNotCovered } from '../jobs/job.ts';
 import { commandLine } from '../run/reproduce.ts';
 import type { Runnable } from '../run/runnable.ts';
 import type { SuiteOptions } from '../run/suite.ts';
@@ -17,7 +17,7 @@ export async function findJob(opened: Session, name: string, options: SuiteOptio
     });
   }
   const { workflow, stops } = choice.routes?.[0] ?? {};
-  const own = (await preview(choice)).filter(
+  const own = (await preview(choice, (job) => whyNotCovered(session, job))).filter(
     ({ route, chosen }) =>
       route.workflow === workflow && route.stops[0]?.id === stops?.[0]?.id && chosen?.isNamed !== false,
   );

@@ -1,4 +1,3 @@
-import { whyNotCovered } from '../jobs/job.ts';
 import type { CheckedBase, JobList, ListedJob } from '../report/check-receipt.ts';
 import { inSession } from '../session/session.ts';
 import type { Change } from '../workflows/select/change.ts';
@@ -6,20 +5,22 @@ import { invalidWorkflow } from '../workflows/select/workflows.ts';
 import { type Choice, choose, type Pass } from './choose/choose.ts';
 import type { Decision } from './choose/walk.ts';
 import type { CheckOptions } from './options.ts';
+import { obstacleOf } from './readiness.ts';
 
 /** What would run, what would not, and why. It needs no engine. */
 export function listJobs(options: CheckOptions = {}): Promise<JobList> {
-  return inSession({ ...options, forJobs: true }, async (session) => {
+  return inSession({ ...options, forJobs: true, confirm: undefined }, async (session) => {
     const choice = await choose(session, options);
     const { name, directory } = session.project;
-    return { project: { name, directory }, base: baseOf(choice.change), jobs: (await preview(choice)).map(listed) };
+    const decisions = await preview(choice, (job) => obstacleOf(choice, job, options));
+    return { project: { name, directory }, base: baseOf(choice.change), jobs: decisions.map(listed) };
   });
 }
 
 /** A pass that runs nothing. It throws for a job that GitHub could not start. */
-export async function preview({ session, walk }: Choice, obstacleOf?: Pass['obstacleOf']): Promise<Decision[]> {
+export async function preview({ session, walk }: Choice, whyNot: Pass['obstacleOf']): Promise<Decision[]> {
   const decisions = await walk({
-    obstacleOf: obstacleOf ?? ((job) => whyNotCovered(session, job)),
+    obstacleOf: whyNot,
     perform: async () => undefined,
     platform: async () => session.options.platform ?? `linux/${process.arch}`,
   });

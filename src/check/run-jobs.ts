@@ -1,44 +1,23 @@
 import { createSuiteFolder } from '../artifacts/run-folder.ts';
-import { Interrupted } from '../errors.ts';
-import { digestOf } from '../host/digest.ts';
-import { jobRunnable, whyNotCovered } from '../jobs/job.ts';
 import { emptyResult, problemOf, type SuiteResult } from '../report/receipt.ts';
 import { commandLine } from '../run/reproduce.ts';
 import { run } from '../run/run.ts';
 import { widthOf } from '../run/suites.ts';
 import { connect } from '../session/connect.ts';
-import { requireDockerConsent } from '../session/consent.ts';
 import { explain } from '../session/explain.ts';
 import type { Choice } from './choose/choose.ts';
 import type { ChosenJob, Decision, Performed } from './choose/walk.ts';
 import { listed, preview } from './list.ts';
 import type { JobOptions } from './options.ts';
 import { createQueue } from './queue.ts';
-
-const NEEDS_CONSENT = 'it controls the engine, and so its machine. If you trust this checkout, add --allow-docker';
+import { obstacleOf, runnableOf } from './readiness.ts';
 
 /** Runs the chosen jobs side by side. Each selected job's decision then has a result. */
 export async function runJobs(choice: Choice, folderOf: () => string, options: JobOptions): Promise<Decision[]> {
-  const { session, change } = choice;
+  const { session } = choice;
   const reproduce = (address: string) => commandLine(session, ['check', address], options);
-  const once = <Result>(what: string, job: ChosenJob, work: () => Promise<Result>) =>
-    session.once(`${what} ${digestOf(job.label, job.contexts)}`, work);
-  const runnableOf = (job: ChosenJob) =>
-    once('runnable', job, () =>
-      jobRunnable(session, job, { change, reproduce: reproduce(job.address), merge: change.merged }),
-    );
-  const obstacleOf = (job: ChosenJob) =>
-    once('obstacle', job, async () => {
-      const reason = await whyNotCovered(session, job);
-      if (reason) return reason;
-      return requireDockerConsent(session, (await runnableOf(job)).plan).then(
-        () => undefined,
-        (error) => (error instanceof Interrupted ? Promise.reject(error) : NEEDS_CONSENT),
-      );
-    });
-
   // Mistakes are found and questions are asked before anything starts.
-  const expected = await preview(choice, obstacleOf);
+  const expected = await preview(choice, (job) => obstacleOf(choice, job, options));
   for (const decision of expected) options.onJob?.(listed(decision));
   const isAlone = Boolean(options.names?.length) && expected.filter(({ status }) => status === 'runs').length === 1;
   const runFolder = folderOf();
@@ -46,7 +25,7 @@ export async function runJobs(choice: Choice, folderOf: () => string, options: J
   const perform = async (job: ChosenJob): Promise<Performed> => {
     const folder = createSuiteFolder(runFolder, job.label);
     try {
-      const runnable = await runnableOf(job);
+      const runnable = await runnableOf(choice, job, options);
       const request = { folder, output: isAlone ? options.output : undefined, onFailure: options.onFailure };
       const result = await queue.add(job.label, async () => {
         session.signal.throwIfAborted();
@@ -61,7 +40,7 @@ export async function runJobs(choice: Choice, folderOf: () => string, options: J
   };
   const decisions = await choice.walk({
     // The same failure comes again when the job is performed, and is then its result.
-    obstacleOf: (job) => obstacleOf(job).catch(() => undefined),
+    obstacleOf: (job) => obstacleOf(choice, job, options).catch(() => undefined),
     perform,
     platform: () =>
       connect(session).then(

@@ -48,7 +48,7 @@ export function assessEarlier(job: Job, direct: string[], outcomes: Map<string, 
     needs: Object.fromEntries(direct.map((id) => [id, needOf(outcomes.get(id) as Outcome)])),
     status: failed ? 'failure' : skipped ? 'skipped' : 'success',
     cause: failed ?? skipped,
-    missing: absent && `it uses the results of ${absent}, which did not run here`,
+    missing: absent && `it uses the results of ${absent}, which did not run here in full`,
     awaited: having('known', 'later').find((id) => deciding.includes(id)),
     hasInputs: (downloads && ids.length > 0) || readIn(job, true).length > 0,
     differences: [
