@@ -1,9 +1,10 @@
 import { readFile, rm } from 'node:fs/promises';
 import path from 'node:path';
-import { EnvironmentError, UsageError } from '../errors.ts';
+import { UsageError } from '../errors.ts';
 import { gitRecords, runGit } from '../git/git.ts';
 import { fromRaw, isAttributesFile, joinRecords, toRaw } from '../git/names.ts';
 import { temporaryFile, withEnv } from '../git/store.ts';
+import { openBlobs } from './blobs.ts';
 import { resolvePath } from './resolve-path.ts';
 import type { StoredTree } from './stored-tree.ts';
 import type { TreeEntry } from './types.ts';
@@ -21,6 +22,7 @@ export interface TreeReader {
 }
 
 export function createReader(stored: StoredTree): TreeReader {
+  const blobs = openBlobs(stored);
   let listed: Promise<Map<string, TreeEntry>> | undefined;
   let attributeFiles: [string, TreeEntry][] | undefined;
   const entries = () => {
@@ -29,7 +31,7 @@ export function createReader(stored: StoredTree): TreeReader {
   };
 
   async function resolve(file: string, root?: string) {
-    const readLink = async ({ id }: TreeEntry) => String((await readBlobs(stored, [id]))[0]);
+    const readLink = async ({ id }: TreeEntry) => String(await blobs.read(id));
     return resolvePath({ entries: await entries(), readLink }, file, root);
   }
 
@@ -40,16 +42,18 @@ export function createReader(stored: StoredTree): TreeReader {
       files.some((file) => file.startsWith(name.slice(0, -'.gitattributes'.length))),
     );
     const ids = [...files.map((file) => all.get(file)?.id ?? file), ...relevant.map(([, { id }]) => id)];
-    const blobs = await readBlobs(stored, ids);
-    const mayConvert = blobs.splice(files.length).some((attributes) => CONVERTS.test(attributes.toString()));
-    return mayConvert ? readConverted(stored, files, relevant, all) : blobs;
+    const contents = await Promise.all(ids.map(blobs.read));
+    const mayConvert = contents.splice(files.length).some((attributes) => CONVERTS.test(attributes.toString()));
+    if (!mayConvert) return contents;
+    await stored.ensure();
+    return readConverted(stored, files, relevant, all);
   }
 
   async function read(file: string, maxBytes?: number) {
     const name = await resolve(file);
     const entry = name === undefined ? undefined : (await entries()).get(name);
     if (name === undefined || !entry || !isRegular(entry.mode)) return undefined;
-    if (maxBytes !== undefined) await refuseLarger(stored, entry, file, maxBytes);
+    if (maxBytes !== undefined) refuseLarger(await blobs.sizeOf(entry.id), file, maxBytes);
     return (await readAll([name]))[0];
   }
 
@@ -70,20 +74,6 @@ async function listEntries(stored: StoredTree): Promise<Map<string, TreeEntry>> 
     entries.set(fromRaw(record.slice(tab + 1)), { mode, id: record.slice(tab - stored.tree.length, tab) });
   }
   return entries;
-}
-
-async function readBlobs(stored: StoredTree, ids: string[]): Promise<Buffer[]> {
-  await stored.ensure();
-  const input = ids.map((id) => `${id}\n`).join('');
-  const { stdout } = await runGit(stored.store.git, ['cat-file', '--batch=%(objectsize)', '--buffer'], { input });
-  let offset = 0;
-  return ids.map((id) => {
-    const start = stdout.indexOf('\n', offset) + 1;
-    const size = Number(stdout.toString('latin1', offset, start));
-    if (start === 0 || Number.isNaN(size)) throw new EnvironmentError('git', `${stored.origin} lacks the object ${id}`);
-    offset = start + size + 1;
-    return stdout.subarray(start, start + size);
-  });
 }
 
 /** Lets Git check the files out, under temporary names, from an index of just them and their attributes. */
@@ -109,9 +99,7 @@ async function readConverted(
   return contents;
 }
 
-async function refuseLarger(stored: StoredTree, { id }: TreeEntry, file: string, maxBytes: number): Promise<void> {
-  await stored.ensure();
-  const size = Number((await runGit(stored.store.git, ['cat-file', '-s', id])).stdout);
+function refuseLarger(size: number, file: string, maxBytes: number): void {
   if (size <= maxBytes) return;
   const limit = maxBytes % 2 ** 20 === 0 ? `${maxBytes / 2 ** 20} MiB` : `${maxBytes} bytes`;
   throw new UsageError('config', `${file} is larger than the limit of ${limit}`);

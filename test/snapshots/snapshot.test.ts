@@ -1,4 +1,4 @@
-import { chmodSync, cpSync, readdirSync, statSync, utimesSync } from 'node:fs';
+import { chmodSync, cpSync, readdirSync, readFileSync, statSync, utimesSync } from 'node:fs';
 import path from 'node:path';
 import { setTimeout } from 'node:timers/promises';
 import { describe, expect, test } from 'vitest';
@@ -393,6 +393,17 @@ describe('reading', () => {
     for (const file of ['out', 'absolute', '../secret', '/secret']) {
       await expect(snapshot.read(file)).rejects.toThrow(/leads out of the repository/);
     }
+  });
+
+  test('files that are read together take two processes, and none the second time', async () => {
+    const files = { a: '1', b: '', c: '1', d: '4444' };
+    const snapshot = await snapshotOf(createRepository(files).root);
+    await snapshot.entries();
+    const trace = path.join(temporaryFolder(), 'trace');
+    stubEnv({ GIT_TRACE: trace });
+    const readEach = () => Promise.all(Object.keys(files).map(async (name) => String(await snapshot.read(name, 10))));
+    expect([await readEach(), await readEach()]).toEqual(Array(2).fill(Object.values(files)));
+    expect(readFileSync(trace, 'utf8').match(/built-in: git/g)).toHaveLength(2);
   });
 
   test('refuses a file over the limit', async () => {
