@@ -38,7 +38,7 @@ export function planSuites(config: Config, names: readonly string[], python?: st
   const chosen = new Set(names.flatMap((name) => (name === 'all' ? defined : [name])));
   return [...chosen].flatMap((name) => {
     const suite = Object.hasOwn(config.suites, name) ? config.suites[name] : undefined;
-    if (!suite) throw new UsageError('usage', `there is no suite "${name}"`, { fix: suggestName(name, defined) });
+    if (!suite) throw new UsageError('usage', `there is no suite "${name}"`, { fix: adviceFor(name, defined) });
     const own = pythonOf(config, suite).version;
     const versions = own ? [...new Set(python ? [python] : own)] : [undefined];
     return versions.map((version) => ({
@@ -51,6 +51,13 @@ export function planSuites(config: Config, names: readonly string[], python?: st
       ...planReferences(config, suite),
     }));
   });
+}
+
+function adviceFor(name: string, defined: string[]): string {
+  if (!/::|\.py$|[/\\]/.test(name)) return suggestName(name, defined);
+  const [suite, id] = [defined.length === 1 ? defined[0] : 'SUITE', /[[\s]/.test(name) ? `'${name}'` : name];
+  const choices = defined.length === 1 ? '' : `\nSUITE is one of: ${defined.join(', ')}`;
+  return `That looks like a test. To run just that: contract shell ${suite} pytest ${id}${choices}`;
 }
 
 function planReferences(config: Config, suite: SuiteConfig): Pick<SuitePlan, 'builds' | 'sources' | 'buildSources'> {

@@ -84,3 +84,11 @@ test.each<[NodeJS.Platform, string, string]>([
 ])('on %s, %j is quoted as %s', (platform, word, quoted) => {
   expect(quoteWord(word, platform)).toBe(quoted);
 });
+
+test.each([
+  [['tests/test_cli.py::test_a'], 'contract shell SUITE pytest tests/test_cli.py::test_a'],
+  [['seekdb', '-x'], "contract SUITE '--' -x"],
+])('%j is told how to run what it meant', async (args, command) => {
+  const { exitCode, all } = await contract([...args, '--project', EXAMPLE_PROJECT]);
+  expect([exitCode, all]).toEqual([2, expect.stringContaining(command)]);
+});

@@ -3,7 +3,7 @@ import { currentHost } from '../../src/host/host.ts';
 import { savedSettings } from '../../src/host/settings.ts';
 import { contract } from '../support/cli.ts';
 import { createProject } from '../support/project.ts';
-import { temporaryFolder } from '../support/repository.ts';
+import { createRepository, temporaryFolder } from '../support/repository.ts';
 import { contractOnTerminal, KEYS, privateHome, warmHome } from '../support/terminal.ts';
 
 const savedIn = (env: NodeJS.ProcessEnv) => savedSettings({ ...currentHost(), env });
@@ -16,6 +16,7 @@ test('Enter alone leads from the first question to a green suite', async () => {
 
   await terminal.waitFor('✓ unit is ready');
   await terminal.waitFor('✓ unit passed in');
+  await terminal.waitFor(/contract check.*contract hook.*contract devcontainer/s);
   expect(await terminal.exitCode).toBe(0);
   expect(savedIn(env).project).toBe(cwd);
 });
@@ -70,4 +71,10 @@ test('a setting is saved alone, with no project and nothing from the environment
   await contract(['setup', '--clear', 'no_proxy'], options);
   const defaults = savedIn(privateHome());
   expect(savedIn(options.env)).toEqual({ ...defaults, proxy: 'me:hunter2@proxy.invalid:3128' });
+});
+
+test('a LangBot checkout from before its required suites is told what works in it', async () => {
+  const { root } = createRepository({ 'pyproject.toml': '[project]\nname = "langbot"\n' });
+  const { exitCode, all } = await contract(['setup', '--project', root], { cwd: root, env: privateHome() });
+  expect([exitCode, all]).toEqual([0, expect.stringMatching(/older than its required suites.*contract check/s)]);
 });

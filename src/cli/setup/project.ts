@@ -18,7 +18,9 @@ export async function chooseProject(wizard: Wizard, flags: Choice): Promise<Proj
   const { host, cwd, ask, say } = wizard;
   const isAnswered = flags.example || flags.clone !== undefined || flags.project !== undefined;
   const named = await folderOf(wizard, isAnswered || !ask ? flags : await askForProject(wizard, ask));
-  const project = await loadProject(findProject({ named, cwd, chosen: savedSettings(host).project }));
+  const project = await loadProject(findProject({ named, cwd, chosen: savedSettings(host).project }), {
+    forJobs: true,
+  });
   say(`✓ Project: ${project.name} (${project.directory})`);
   if (named === undefined) return project;
   // The example is the default, and its path would go stale when the toolkit moves.
