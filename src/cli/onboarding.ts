@@ -1,4 +1,4 @@
-import type { Command } from 'commander';
+import { type Command, Option } from 'commander';
 import type { Act } from './define.ts';
 import type { Invocation } from './invocation.ts';
 import { type SetupFlags, setupOptions } from './setup/flags.ts';
@@ -15,6 +15,12 @@ export function defineOnboarding(program: Command, act: Act): void {
     .command('doctor')
     .description('check this machine, its engine and its network, and change nothing')
     .action(act(async (invocation) => (await import('./commands/doctor.ts')).doctor(invocation)));
+  program
+    .command('hook')
+    .description('check each commit before it is pushed')
+    .option('--remove', 'remove the hook')
+    .addOption(new Option('--run <remote>', 'what the hook itself calls').hideHelp())
+    .action(act(async (invocation, options: object) => (await import('./commands/hook.ts')).hook(invocation, options)));
   program
     .command('devcontainer')
     .description("give the project a dev container on a suite's environment")
