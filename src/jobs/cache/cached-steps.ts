@@ -1,13 +1,13 @@
 import type { Image } from '../../engine/images.ts';
-import { USER, WORKSPACE } from '../../host/container-paths.ts';
+import { USER } from '../../host/container-paths.ts';
 import { Tail } from '../../host/tail.ts';
 import type { Builder } from '../../images/builder.ts';
 import { makeTracedImage } from '../../images/traced/traced.ts';
 import type { ConnectedSession } from '../../session/connect.ts';
 import { SUPERVISOR_COMMAND, startSupervisor } from '../../steps/supervisor.ts';
 import { pythonInventory } from '../../toolchains/python/inventory.ts';
-import type { Effect } from '../actions/action.ts';
-import { HOME, TOOL_CACHE } from '../machine/paths.ts';
+import { type Effect, linesOf } from '../actions/action.ts';
+import { JOB_SCRIPTS } from '../machine/paths.ts';
 import type { JobPlan } from '../plan/plan.ts';
 import { flatten } from '../plan/survey.ts';
 import { eventFiles, jobFrame, jobVariables } from '../steps/start.ts';
@@ -90,30 +90,20 @@ export async function cacheSteps(
     kind: 'job',
     title: `install for ${plan.job.label}`,
     from,
-    scripts: [],
+    scripts: ['python/bytecode.py'],
     inputs: [inputs, session.project.config.check.env, session.options.env],
     snapshot: await session.snapshot,
     folder: '',
     keepsCheckout: true,
     run: (builder, traced) => runSteps(builder, traced(SUPERVISOR_COMMAND, { asksForRoot })),
-    inventory: async (builder) => ({ ...(await pythonInventory(builder, await findPythons(builder))), isPinned }),
+    inventory: async (builder) => ({ ...(await pythonInventory(builder, await listVenvs(builder, 'list'))), isPinned }),
     async finish(builder) {
-      const cached = { ...results.get(builder), localPackages: await findLocalPackages(builder) };
+      const cached = { ...results.get(builder), localPackages: await listVenvs(builder, 'finish') };
       return { [LABEL]: JSON.stringify(cached) };
     },
   }).catch((error) => (error instanceof NotCacheable ? from : Promise.reject(error)));
 }
 
-/** The folders of all Pythons and virtual environments. The project's come last, so that its versions are shown. */
-async function findPythons(builder: Builder): Promise<string[]> {
-  const find = `find "$@" -maxdepth 6 -name node_modules -prune -o -name pyvenv.cfg -printf '%h\\n'`;
-  const script = `ls -d ${TOOL_CACHE}/python/*; ${find} || true`;
-  return (await builder.capture(['sh', '-c', script, 'sh', HOME, WORKSPACE], { user: USER })).split('\n');
-}
-
-async function findLocalPackages(builder: Builder): Promise<string[]> {
-  const script = `for venv; do grep -ls '"dir_info"' "$venv"/lib/python3*/site-packages/*/direct_url.json; done; true`;
-  const files = await builder.capture(['sh', '-c', script, 'sh', ...(await findPythons(builder))], { user: USER });
-  const inVenvs = files.split('\n').filter((file) => file.startsWith(`${WORKSPACE}/`));
-  return inVenvs.map((file) => file.replace(/\/direct_url\.json$/, ''));
+async function listVenvs(builder: Builder, command: 'list' | 'finish'): Promise<string[]> {
+  return linesOf(await builder.capture(['sh', `${JOB_SCRIPTS}/venvs.sh`, command], { user: USER }));
 }

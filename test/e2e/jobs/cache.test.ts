@@ -1,0 +1,72 @@
+import { expect, test } from 'vitest';
+import { REQUIREMENTS } from '../../support/project.ts';
+import { CHECKOUT, CI, check, jobWith, projectWith, UV, workflowOf } from './support.ts';
+
+const TESTS = `import pytest
+def test_adds(): assert 1 + 1 == 2
+@pytest.mark.skip(reason="not today")
+def test_later(): pass
+`;
+
+test('leading installs are cached with what they left, until something that they saw changes', async () => {
+  const jobsWith = (flavour: string) => {
+    const steps = [
+      CHECKOUT,
+      { uses: 'actions/cache@v4', with: { path: 'env', key: '${{ github.sha }}' } },
+      { id: 'venv', run: 'python -m venv env\necho "$PWD/env/bin" >>"$GITHUB_PATH"\necho "made=$FLAVOUR" >>"$GITHUB_OUTPUT"' },
+      { run: 'pip install -r requirements.txt' },
+      { run: 'test "${{ steps.venv.outputs.made }}" = "$FLAVOUR"; pytest' },
+    ];
+    return { one: jobWith(steps, { env: { FLAVOUR: flavour } }), two: jobWith(steps, { env: { FLAVOUR: flavour } }) };
+  };
+  const project = projectWith(jobsWith('plain'), { 'requirements.txt': REQUIREMENTS, 'test_unit.py': TESTS });
+  const first = await check(project);
+  expect(first.installs, 'jobs that start alike share one install').toBe(1);
+  expect(first.job('one').outcome).toBe('passed');
+  expect(first.job('one').statuses).toEqual(['cached', 'cached', 'cached', 'cached', 'passed']);
+  expect(first.job('one').cases).toMatchObject([{ outcome: 'passed' }, { outcome: 'skipped', reason: 'not today' }]);
+
+  project.commit({ 'test_unit.py': TESTS.replace('== 2', '== 3') });
+  const edited = await check(project, ['one']);
+  expect([edited.installs, edited.job('one').verdict]).toEqual([0, 'failed']);
+  expect(edited.job('one').cases[0]).toMatchObject({ id: 'test_unit.py::test_adds', outcome: 'failed' });
+
+  project.write({ 'test_unit.py': TESTS, [CI]: workflowOf(jobsWith('spicy')) });
+  const changed = await check(project, ['one']);
+  expect([changed.installs, changed.job('one').outcome]).toEqual([1, 'passed']);
+
+  project.write({ 'requirements.txt': './missing.whl\n' });
+  const broken = await check(project, ['one']);
+  expect(broken.exitCode).toBe(1);
+  expect(broken.job('one').statuses).toEqual(['passed', 'passed', 'passed', 'failed', 'not-run']);
+});
+
+test('uv installs into the checkout, does not build the project again, and never serves an old build', async () => {
+  const pyproject = `[project]
+name = "app"
+version = "1"
+[build-system]
+requires = ["uv_build"]
+build-backend = "uv_build"
+`;
+  const show = 'python -c "import app; print(app.WORD)"';
+  const project = projectWith(
+    {
+      test: jobWith([
+        CHECKOUT,
+        UV,
+        { run: 'uv sync' },
+        { run: `test -d .venv; echo "editable $(uv run ${show})"` },
+        { run: `echo "built $(uv run --quiet --isolated --no-editable ${show})"` },
+      ]),
+    },
+    { 'pyproject.toml': pyproject, 'src/app/__init__.py': 'WORD = "old"\n' },
+  );
+  expect((await check(project)).job('test').output).toContain('built old');
+
+  project.write({ 'src/app/__init__.py': 'WORD = "new"\n' });
+  const { job, installs } = await check(project);
+  expect(installs).toBe(0);
+  expect(job('test').output).toMatch(/editable new[^]*built new/);
+  expect(job('test').output).not.toContain('Building app');
+});
