@@ -13,7 +13,10 @@ test('leading installs are cached with what they left, until something that they
     const steps = [
       CHECKOUT,
       { uses: 'actions/cache@v4', with: { path: 'env', key: '${{ github.sha }}' } },
-      { id: 'venv', run: 'python -m venv env\necho "$PWD/env/bin" >>"$GITHUB_PATH"\necho "made=$FLAVOUR" >>"$GITHUB_OUTPUT"' },
+      {
+        id: 'venv',
+        run: 'python -m venv env\necho "$PWD/env/bin" >>"$GITHUB_PATH"\necho "made=$FLAVOUR" >>"$GITHUB_OUTPUT"',
+      },
       { run: 'pip install -r requirements.txt' },
       { run: 'test "${{ steps.venv.outputs.made }}" = "$FLAVOUR"; pytest' },
     ];
@@ -67,6 +70,6 @@ build-backend = "uv_build"
   project.write({ 'src/app/__init__.py': 'WORD = "new"\n' });
   const { job, installs } = await check(project);
   expect(installs).toBe(0);
-  expect(job('test').output).toMatch(/editable new[^]*built new/);
+  expect(job('test').output).toMatch(/editable new.*built new/s);
   expect(job('test').output).not.toContain('Building app');
 });

@@ -19,9 +19,16 @@ test("steps get GitHub's shells, folders and variables, and leave theirs for lat
         mkdir ~/bin; printf '#!/bin/sh\\necho mine' >~/bin/python; chmod +x ~/bin/python; echo ~/bin >>"$GITHUB_PATH"
         echo '# Title' >>"$GITHUB_STEP_SUMMARY"; test "$LEVEL" = job`,
     },
-    { run: `test "$LEVEL \${{ env.LEVEL }} $(python) $GITHUB_JOB $LINES" = "$(printf 'file file mine test a=1\\n\\nb')"` },
-    { env: { LEVEL: 'step' }, run: 'test "$LEVEL ${{ steps.first.outputs.word }} ${{ steps.first.outputs.old }}" = "step a=b 50%"' },
-    { run: 'test "$(jq -r .pull_request.base.ref "$GITHUB_EVENT_PATH") $CI $GITHUB_SHA" = "main true $(git rev-parse HEAD)"' },
+    {
+      run: `test "$LEVEL \${{ env.LEVEL }} $(python) $GITHUB_JOB $LINES" = "$(printf 'file file mine test a=1\\n\\nb')"`,
+    },
+    {
+      env: { LEVEL: 'step' },
+      run: 'test "$LEVEL ${{ steps.first.outputs.word }} ${{ steps.first.outputs.old }}" = "step a=b 50%"',
+    },
+    {
+      run: 'test "$(jq -r .pull_request.base.ref "$GITHUB_EVENT_PATH") $CI $GITHUB_SHA" = "main true $(git rev-parse HEAD)"',
+    },
     { run: 'test -z "${VIRTUAL_ENV:-}${UV_PYTHON:-}$(command -v uv)${{ secrets.TOKEN }}"; touch "$RUNNER_TEMP/file"' },
     { run: 'sleep 600 & echo $! >/tmp/server' },
     { run: 'kill -0 "$(cat /tmp/server)"' },
@@ -51,7 +58,9 @@ test('after a failure only the steps that ask for it run, and the problem has th
   expect(exitCode).toBe(1);
   expect(job('test').statuses).toEqual(['skipped', 'failed', 'not-run', 'not-run', 'passed']);
   expect(job('test').steps[1]).toMatchObject({ name: 'Lint Linux', exitCode: 3, file: CI, line });
-  expect(job('test').problems).toMatchObject([{ code: 'step', line, message: expect.stringContaining('unused import') }]);
+  expect(job('test').problems).toMatchObject([
+    { code: 'step', line, message: expect.stringContaining('unused import') },
+  ]);
 });
 
 test('what fails a step in CI without an exit status fails it here', async () => {
@@ -78,7 +87,8 @@ test("a job's time limit ends it", async () => {
 });
 
 test('hashFiles reads the workspace as it is at that step', async () => {
-  const digest = 'cat a.txt deep/b.txt >/dev/null; for f in a.txt deep/b.txt; do openssl sha256 -binary $f; done | sha256sum';
+  const digest =
+    'cat a.txt deep/b.txt >/dev/null; for f in a.txt deep/b.txt; do openssl sha256 -binary $f; done | sha256sum';
   const job = await runJob(
     [
       CHECKOUT,
@@ -115,8 +125,16 @@ test('a composite action has its own inputs, steps and outputs, and a failure na
     runs: {
       using: 'composite',
       steps: [
-        { id: 'inner', shell: 'bash', run: 'echo "said=${{ inputs.word }} $OUTER $(cat "$GITHUB_ACTION_PATH/data")" >>"$GITHUB_OUTPUT"' },
-        { name: 'Inner exit', shell: 'sh', run: 'test -f ${{ github.action_path }}/data -a -d .github; exit ${{ inputs.status }}' },
+        {
+          id: 'inner',
+          shell: 'bash',
+          run: 'echo "said=${{ inputs.word }} $OUTER $(cat "$GITHUB_ACTION_PATH/data")" >>"$GITHUB_OUTPUT"',
+        },
+        {
+          name: 'Inner exit',
+          shell: 'sh',
+          run: 'test -f ${{ github.action_path }}/data -a -d .github; exit ${{ inputs.status }}',
+        },
       ],
     },
   };
