@@ -1,6 +1,5 @@
 import type { Writable } from 'node:stream';
 import type { Environment } from '../environment/environment.ts';
-import { SYSTEM_PYTHON } from '../host/container-paths.ts';
 import { replaceEach } from '../host/secrets.ts';
 import { secondsSince } from '../host/units.ts';
 import type { Problem } from '../policy/types.ts';
@@ -12,11 +11,10 @@ import type { ConnectedSession } from '../session/connect.ts';
 import { fillTable } from '../workflows/syntax/evaluate.ts';
 import { type Effect, StepFailure } from './actions/action.ts';
 import type { CachedSteps } from './cache/cached-steps.ts';
-import { JOB_SCRIPTS } from './machine/paths.ts';
 import type { JobPlan } from './plan/plan.ts';
 import { evaluateIn } from './steps/scope.ts';
 import { ScriptFailure } from './steps/script.ts';
-import { eventFiles, jobFrame, jobVariables } from './steps/start.ts';
+import { eventFiles, jobFrame, jobVariables, mirrorLocks, restamp } from './steps/start.ts';
 import type { Frame, JobRun } from './steps/state.ts';
 import { type Failure, runStep, unlessRed } from './steps/step.ts';
 import { replacementsOf } from './steps/workflow-commands.ts';
@@ -62,6 +60,7 @@ export async function executeJob(
   };
   const frame = jobFrame(run);
   try {
+    await mirrorLocks(run, { hide: true });
     await restamp(run, cached.localPackages);
     await runRest(job, run, frame, result);
     const outputs = await outputsOf(run, frame, result);
@@ -73,12 +72,6 @@ export async function executeJob(
     if (run.state.masks.length > 0) redactResult(result, hide);
     if (run.state.summary && !run.signal.aborted) environment.openLog('summary.md').end(run.state.summary);
   }
-}
-
-async function restamp({ supervisor, output }: JobRun, packages: string[]): Promise<void> {
-  if (packages.length === 0) return;
-  const command = [SYSTEM_PYTHON, '-IS', `${JOB_SCRIPTS}/restamp.py`, ...packages];
-  await supervisor.run({ name: 'restamp', command, cwd: '/', seconds: 60 }, output);
 }
 
 async function runRest({ effects, cached }: ReadyJob, run: JobRun, frame: Frame, result: SuiteResult): Promise<void> {

@@ -10,7 +10,7 @@ import { type Effect, linesOf } from '../actions/action.ts';
 import { JOB_SCRIPTS } from '../machine/paths.ts';
 import type { JobPlan } from '../plan/plan.ts';
 import { flatten } from '../plan/survey.ts';
-import { eventFiles, jobFrame, jobVariables } from '../steps/start.ts';
+import { eventFiles, jobFrame, jobVariables, mirrorLocks } from '../steps/start.ts';
 import { initialState, type JobRun, type JobState } from '../steps/state.ts';
 import { runStep } from '../steps/step.ts';
 import { keyOf } from './key.ts';
@@ -71,6 +71,7 @@ export async function cacheSteps(
       serviceIds: {},
       files: variables.GITHUB_EVENT_PATH ? eventFiles(plan) : {},
     };
+    await mirrorLocks(run, { hide: false });
     const frame = jobFrame(run);
     const statuses: CachedSteps['statuses'] = [];
     for (const { step, isSkipped } of steps) {
@@ -91,7 +92,7 @@ export async function cacheSteps(
     title: `install for ${plan.job.label}`,
     from,
     scripts: ['python/bytecode.py'],
-    inputs: [inputs, session.project.config.check.env, session.options.env],
+    inputs: [inputs, session.project.config.check.env, session.options.env, session.settings.pypi],
     snapshot: await session.snapshot,
     folder: '',
     keepsCheckout: true,

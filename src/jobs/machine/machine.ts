@@ -81,7 +81,7 @@ function runnerImage(session: ConnectedSession, from: Image, pythons: string[]):
     UV_LINK_MODE: 'copy',
     UV_PYTHON_DOWNLOADS_JSON_URL: UV_DOWNLOADS,
   };
-  const scripts = [...scriptsIn('jobs'), 'python/downloads.py'];
+  const scripts = [...scriptsIn('jobs'), 'python/downloads.py', 'python/locked.py'];
   const recipe = { kind: 'runner', title: 'runner for jobs', from, scripts, inputs: folders, env };
   return makeImage(session, { ...recipe, downloads: 'none' }, async (builder) => {
     await builder.run(['sh', `${JOB_SCRIPTS}/runner.sh`, ...folders]);

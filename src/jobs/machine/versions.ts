@@ -34,7 +34,8 @@ export function pythonFor(request: string): string {
 export function findPython(request: string): string | undefined {
   const text = request.trim().replace(/^(cpython|python)[-@]?(?=\d)|-dev$/g, '');
   const [, exact, threading = ''] = /^=*(3\.\d+(?:\.\d+)?)(?:\.[x*])?(t?)$/.exec(text) ?? [];
-  return exact ? exact + threading : newestIn(PYTHONS, fromPep440(text));
+  const allowed = PYTHONS.filter((name) => !text.replaceAll(' ', '').includes(`!=${name}.*`));
+  return exact ? exact + threading : newestIn(allowed, fromPep440(text));
 }
 
 /** Whether some release of that Python fits a requirement such as ">=3.9,<4". One that we cannot read fits all. */

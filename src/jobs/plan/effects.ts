@@ -49,9 +49,8 @@ export function effectOf(surveyed: SurveyedStep, context: EffectContext): Effect
   if (isSkipped) return 'sets-up';
   if (children) return most(children.map((child) => effectOf(child, context)));
   if (script === undefined) return plan?.effect ?? 'checks';
-  // An earlier step's output could hold any command.
-  const hasUnknownCommand = /(^|[;&|(])\s*\$\{\{[^}]*\b(steps|env)\./m.test(step.run ?? '');
-  if (hasUnknownCommand || !/^((ba)?sh( |$)|$)/.test(step.shell ?? context.shell ?? '')) return 'checks';
+  // What is not known yet, such as an earlier step's output, could hold any command.
+  if (!surveyed.isScriptKnown || !/^((ba)?sh( |$)|$)/.test(step.shell ?? context.shell ?? '')) return 'checks';
   const { commands, errors } = parse(script);
   return errors?.length ? 'checks' : ofStatements(commands, context);
 }

@@ -19,6 +19,8 @@ export interface SurveyedStep {
   env: Record<string, string>;
   /** Its `run`, filled in. */
   script?: string;
+  /** False if `script` may turn out otherwise. */
+  isScriptKnown?: boolean;
   /** Of one of our actions: the inputs that count, and what it will do. */
   given?: Record<string, string>;
   plan?: ActionPlan;
@@ -75,6 +77,8 @@ async function fillIn(found: SurveyedStep, outer: SurveyScope): Promise<void> {
   if (found.isSkipped) return;
   if (step.uses === undefined) {
     found.script = fillWherePossible(step.run ?? '', scope);
+    const sources = sourcesIn([step.run, step.shell]).join('\n').trim();
+    found.isScriptKnown = sources === '' || (outer.isCertain && areKnown([sources], fixedVariables));
     return;
   }
   let isCertain = isDecided;
