@@ -11,7 +11,8 @@ import { preview } from './list.ts';
 export async function findJob(opened: Session, name: string, options: SuiteOptions): Promise<Runnable> {
   const session = { ...opened, options: { ...opened.options, merge: false } };
   const choice = await choose(session, { names: [name] });
-  if (options.collectOnly || options.pytestArgs?.length) {
+  // For `shell`, which has no `command`, these words are the user's own command.
+  if (options.command && (options.collectOnly || options.pytestArgs?.length)) {
     throw new UsageError('usage', `"${name}" is a job, whose steps run as they are written`, {
       fix: `To run some cases: contract shell ${name} pytest FILTER`,
     });

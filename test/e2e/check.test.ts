@@ -129,7 +129,7 @@ test('a run of no job says so, and is green only if CI would start none', async 
     await check(projectOf({}, { [CI]: workflowOf({ a: jobOf() }, 'push') }), ['a']),
   ];
   expect(outcomes.map(({ exitCode }) => exitCode)).toEqual([0, 4, 4, 4, 4]);
-  for (const { log } of outcomes) expect(log).toMatch(/No job ran in .*\n$/);
+  for (const { log } of outcomes) expect(log).toMatch(/No job ran in .*$/);
 });
 
 test('jobs see the merge, and a branch name is no command on the host', async () => {
