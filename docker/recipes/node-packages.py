@@ -12,29 +12,33 @@ import tempfile
 from pathlib import Path
 from urllib.parse import unquote, urlsplit
 
-MIRROR = urlsplit(os.environ.get("npm_config_registry", ""))
+MIRROR = urlsplit(os.environ.pop("npm_config_registry", ""))  # noqa: SIM112
 # The managers write the registry's URL into node_modules, so its login takes another way.
 MIRROR_URL = f"{MIRROR.scheme}://{MIRROR.netloc.rpartition('@')[2]}{MIRROR.path.rstrip('/')}/" if MIRROR.netloc else ""
 LOGIN = f"{unquote(MIRROR.username)}:{unquote(MIRROR.password or '')}" if MIRROR.username else ""
+CACHED_LOCKS = ("package-lock.json", "npm-shrinkwrap.json", "yarn.lock")
 
 
 def main(action: str, name: str) -> None:
-    for variable in ("npm_config_registry", "pnpm_config_registry", "YARN_NPM_REGISTRY_SERVER", "COREPACK_NPM_REGISTRY"):
+    for variable in ("pnpm_config_registry", "YARN_NPM_REGISTRY_SERVER", "COREPACK_NPM_REGISTRY"):
         os.environ.pop(variable, None)
     with tempfile.TemporaryDirectory() as scratch:
         write_settings(Path(scratch, "npmrc"))
         if action == "add":
             run("npm", "install", "--global", "--force", "--loglevel=error", f"--cache={scratch}", "--", name)
             return
+        # A cache would answer for a file of the checkout, even after that file has changed.
+        has_files = any(b"file:" in lock.read_bytes() for lock in map(Path, CACHED_LOCKS) if lock.exists())
+        cache = scratch if has_files else "/cache"
         # node-gyp would download the headers that are already here.
-        os.environ.update(npm_config_nodedir="/opt/node", npm_config_cache="/cache/npm")
+        os.environ.update(npm_config_nodedir="/opt/node", npm_config_cache=f"{cache}/npm")
         if name == "npm":
             install_with_npm()
         elif name == "pnpm":
             run("pnpm", "install", "--frozen-lockfile")
         # A project may keep its own Yarn, which the installed one then starts.
         elif output("yarn", "--version").startswith("1."):
-            install_with_classic_yarn()
+            install_with_classic_yarn(cache)
         else:
             install_with_berry()
 
@@ -58,9 +62,9 @@ def install_with_npm() -> None:
     sys.exit(npm.returncode)
 
 
-def install_with_classic_yarn() -> None:
+def install_with_classic_yarn(cache: str) -> None:
     """Its lock names each download's URL, so the mirror takes the place of the public registries there for a while."""
-    command = ("yarn", "install", "--frozen-lockfile", "--non-interactive", "--cache-folder=/cache/yarn")
+    command = ("yarn", "install", "--frozen-lockfile", "--non-interactive", f"--cache-folder={cache}/yarn")
     if not MIRROR_URL:
         run(*command)
         return

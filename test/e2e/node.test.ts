@@ -1,4 +1,5 @@
-import { randomUUID } from 'node:crypto';
+import { createHash, randomUUID } from 'node:crypto';
+import { readFileSync } from 'node:fs';
 import http from 'node:http';
 import { execaSync } from 'execa';
 import { expect, onTestFinished, test } from 'vitest';
@@ -7,7 +8,7 @@ import { digestOf } from '../../src/host/digest.ts';
 import { runIn } from '../support/cli.ts';
 import { withEngine } from '../support/containers.ts';
 import { createProject } from '../support/project.ts';
-import { temporaryFolder } from '../support/repository.ts';
+import { temporaryFolder, writeFiles } from '../support/repository.ts';
 import { passOn } from './servers/downloads.ts';
 import { leaksInImage } from './servers/leaks.ts';
 import { listen } from './servers/listen.ts';
@@ -111,6 +112,7 @@ test.each([
     expect(first.suite.verdict, first.log).toBe('passed');
     expect(/^manager: (\d.*)/m.exec(first.log)?.[1]).toMatch(version);
     expect(first.suite.versions?.node).toMatch(/^24\./);
+    expect(first.suite.packages).toEqual({ node: dependencies });
     expect(mirror.requests).toContain('/is-number/-/is-number-7.0.0.tgz');
     const volume = CACHE_VOLUME_PREFIX + digestOf(project.root);
     const leaks = await withEngine((engine) =>
@@ -145,4 +147,27 @@ test('without a package.json there is Node alone, and one that is added later is
 
   project.write(NPM_LOCK);
   expect((await runIn(project.root, ['unit'])).exitCode).toBe(1);
+});
+
+test('a local package that no longer matches the lock fails, although the old one was installed before', async () => {
+  const project = createProject({ 'contracts.toml': configOf('node --require=local --eval=0') });
+  const pack = (code: string) => {
+    const folder = temporaryFolder();
+    writeFiles(folder, { 'package/package.json': '{"name": "local", "version": "1.0.0"}', 'package/index.js': code });
+    execaSync('tar', ['-czf', project.path('local.tgz'), '-C', folder, 'package']);
+    return `sha512-${createHash('sha512')
+      .update(readFileSync(project.path('local.tgz')))
+      .digest('base64')}`;
+  };
+  const root = { dependencies: { local: 'file:local.tgz' } };
+  const local = { version: '1.0.0', resolved: 'file:local.tgz', integrity: pack('') };
+  project.write({
+    'package.json': JSON.stringify(root),
+    'package-lock.json': JSON.stringify({ lockfileVersion: 3, packages: { '': root, 'node_modules/local': local } }),
+  });
+  const first = await runIn(project.root, ['unit']);
+  expect(first.suite.verdict, first.log).toBe('passed');
+
+  pack('throw new Error()');
+  expect((await runIn(project.root, ['unit'])).suite.problems[0]?.message).toContain('EINTEGRITY');
 });

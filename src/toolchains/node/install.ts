@@ -19,13 +19,14 @@ export async function installedImage(session: ConnectedSession, from: Image, pla
   const manifest = path.posix.join(folder, 'package.json');
   await requireFolder(snapshot, folder, 'node.directory');
   if (!(await snapshot.entries()).has(manifest) && !(await snapshot.read(manifest))) return from;
+  const inFolder = { user: USER, cwd: path.posix.join(WORKSPACE, folder) };
   // The manager follows from these files, so it is chosen only when there is something to install.
   const files = [manifest, ...[...LOCK_FILES.keys()].map((lock) => path.posix.join(folder, lock))];
   return makeTracedImage(session, {
     kind: 'node-packages',
     title: `install ${manifest} (Node ${plan.version})`,
     from,
-    scripts: NODE_SCRIPTS,
+    scripts: [...NODE_SCRIPTS, 'recipes/node-inventory.py'],
     snapshot,
     folder,
     inputs: [],
@@ -35,7 +36,11 @@ export async function installedImage(session: ConnectedSession, from: Image, pla
       const { manager, hasLock } = await chooseManager(snapshot, folder);
       await addManager(builder, manager);
       const command = hasLock ? [...SCRIPT, 'install', manager.name] : ['true'];
-      await builder.run(traced(command), { user: USER, cwd: path.posix.join(WORKSPACE, folder) });
+      await builder.run(traced(command), inFolder);
+    },
+    async inventory(builder) {
+      const node = await builder.capture([SYSTEM_PYTHON, '-I', `${RECIPES}/node-inventory.py`], inFolder);
+      return { packages: { node: JSON.parse(node) }, isPinned: true };
     },
     finish: async () => ({}),
   });
