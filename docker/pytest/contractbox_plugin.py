@@ -25,7 +25,8 @@ SETTINGS_FILE = "/out/pytest.json"
 KEPT_BYTECODE = "/opt/venv/.bytecode/contractbox_bytecode.py"
 
 
-@pytest.hookimpl(hookwrapper=True, tryfirst=True)
+# Innermost, since with an old pluggy pytest's own wrapper would keep an error from us.
+@pytest.hookimpl(hookwrapper=True, trylast=True)
 def pytest_cmdline_parse(pluginmanager: Any) -> Wrapper:
     """The first hook. A wrong option or a broken conftest ends the run here."""
     use_kept_bytecode()
