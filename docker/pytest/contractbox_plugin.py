@@ -16,8 +16,7 @@ from typing import Any
 
 import pytest
 from contractbox_compat import PYTEST_VERSION, Wrapper
-from contractbox_log import MAX_REASON, EventLog, explain
-from contractbox_record import Record
+from contractbox_log import MAX_REASON, EventLog, Record, explain
 
 # The settings of a suite's own pytest. Those of every other one are in a file, since tox and others clear variables.
 VARIABLE = "CONTRACT_PYTEST"

@@ -54,7 +54,6 @@ export async function executeSuite(
 ): Promise<void> {
   const { plan, mode } = request;
   const { suite } = plan;
-  requireRunnable(request, (await session.snapshot).subfolder);
   const supervisor = await environment.supervisor();
   const events = environment.openLog('events.jsonl');
   const steps = stepsOf(request, environment);
