@@ -45,7 +45,8 @@ export async function startEnvironment(options: EnvironmentOptions): Promise<Sta
 
 /** The environment stops when the session closes. */
 export async function enterSuite(opened: Session, name: string): Promise<Environment> {
-  const runnable = await findRunnable(opened, { ...opened.options, suites: [name] });
+  // What follows "--" is the shell's command here, and not for the suite's tests.
+  const runnable = await findRunnable(opened, { ...opened.options, suites: [name], pytestArgs: [] });
   await requireDockerConsent(opened, runnable.plan);
   const { session, plan, provisioned, env } = await runnable.prepare(await connect(opened));
   const folder = createSuiteFolder(createRunFolder(session), plan.label);
