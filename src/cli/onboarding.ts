@@ -23,12 +23,12 @@ export function defineOnboarding(program: Command, act: Act): void {
     .action(act(async (invocation, options: object) => (await import('./commands/hook.ts')).hook(invocation, options)));
   program
     .command('devcontainer')
-    .description("give the project a dev container on a suite's environment")
-    .argument('<suite>')
-    .option('--force', 'overwrite existing files')
+    .description('write a dev container with what the suites need')
+    .argument('[suite...]', 'default: every suite')
+    .option('--force', 'overwrite files that you edited')
     .action(
-      act(async (invocation, suite: string, options: { force?: boolean }) =>
-        (await import('./commands/devcontainer.ts')).devcontainer(invocation, suite, options),
+      act(async (invocation, suites: string[], options: { force?: boolean }) =>
+        (await import('./commands/devcontainer.ts')).devcontainer(invocation, suites, options),
       ),
     );
 }

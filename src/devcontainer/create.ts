@@ -1,65 +1,85 @@
-import { randomBytes } from 'node:crypto';
 import path from 'node:path';
-import { nameImage } from '../engine/images.ts';
-import { provision } from '../environment/provision.ts';
-import { isInside, toolkitRoot } from '../host/folders.ts';
-import { planOne } from '../interactive/find.ts';
-import type { SuitePlan } from '../project/plan.ts';
-import { trimAfterBuilding } from '../run/suites.ts';
-import { connect } from '../session/connect.ts';
+import { hasCode, UsageError } from '../errors.ts';
+import { digestOf } from '../host/digest.ts';
+import { planSuites } from '../project/plan.ts';
 import { requireDockerConsent } from '../session/consent.ts';
 import type { Session } from '../session/session.ts';
-import { CONFIG_NAME, renderFiles } from './config.ts';
-import { configFolder, readExisting, requireConsent, writeAll } from './files.ts';
-import { devImage } from './image.ts';
-import { idIn, imageAlias } from './names.ts';
-import { splitServices } from './services.ts';
-import { describeSurroundings } from './surroundings.ts';
+import type { DevRequest } from './contents/contents.ts';
+import { folderOf, readExisting, writeFile } from './files.ts';
+import { localFiles } from './local.ts';
+import { MANIFEST, type Manifest, manifestOf, readManifest } from './manifest.ts';
+import { renderFolder } from './render/folder.ts';
 
 export interface CreatedDevcontainer {
   file: string;
-  /** Empty when the project already had this suite's dev container. */
+  /** The committed files that are new, changed or removed. */
   written: string[];
-  image: string;
-  /** What the editor runs on the host before it opens the container. */
-  command: string;
+  notices: string[];
 }
 
-/**
- * Provisions a suite's images under names that are the same on every machine, and writes the files that refer to them.
- * Those files run this again on each machine, so once they exist they are kept, with the user's edits.
- */
-export async function createDevcontainer(session: Session, name: string, force: boolean): Promise<CreatedDevcontainer> {
-  const plan = planOne(session, name);
-  const folder = configFolder(session.project.directory);
-  const file = path.join(folder, CONFIG_NAME);
-  const earlierId = idIn(readExisting(file) ?? '', name);
-  const id = earlierId ?? randomBytes(4).toString('hex');
-  const { root, subfolder } = await session.snapshot;
-  const command = commandFor(plan, root, session.options.python);
-  const files = earlierId && !force ? {} : renderFiles({ plan, id, command, subfolder });
-  await requireConsent(folder, files, force ? async () => true : session.options.confirm);
+/** Writes .devcontainer. Without `suites`, it has those that it had, or else all. */
+export async function createDevcontainer(
+  session: Session,
+  suites: string[],
+  force: boolean,
+): Promise<CreatedDevcontainer> {
+  const folder = folderOf(session.project.directory);
+  const earlier = readManifest(folder);
+  const chosen =
+    suites.length > 0
+      ? { suites, python: session.options.python }
+      : { suites: earlier?.suites ?? [], python: session.options.python ?? earlier?.python };
+  const docker = await mayUseEngine(session, chosen.suites, earlier);
+  const request: DevRequest = { ...chosen, docker: docker === true };
+  const { files, notices } = await renderFolder(session, request);
+  if (docker === false)
+    notices.push('Tests that start containers will not work in it. To give it the engine, add --allow-docker.');
 
-  await requireDockerConsent(session, plan);
-  const connected = await connect(session);
-  const provisioned = await provision(connected, plan);
-  const image = await devImage(connected, plan, provisioned, await describeSurroundings(connected, plan, id));
-  await nameImage(connected.engine, image.id, imageAlias(name, id));
-  const { beside } = splitServices(plan);
-  for (const [service, { id: serviceImage }] of Object.entries(provisioned.services))
-    if (Object.hasOwn(beside, service)) await nameImage(connected.engine, serviceImage, imageAlias(name, id, service));
-  await trimAfterBuilding(session);
-  return { file, written: writeAll(folder, files), image: imageAlias(name, id), command };
+  const changes = await chooseChanges(folder, files, earlier, force ? async () => true : session.options.confirm);
+  const manifest = `${JSON.stringify(manifestOf(request, files), null, 2)}\n`;
+  if (readExisting(folder, MANIFEST) !== manifest) changes.set(MANIFEST, manifest);
+  const local = await localFiles(session, folder);
+  const written = [...changes].map(([name, text]) => writeFile(folder, name, text));
+  for (const [name, text] of Object.entries(local)) writeFile(folder, name, text);
+  return { file: path.join(folder, 'devcontainer.json'), written, notices };
 }
 
-/** Both sh and cmd.exe read it, so it holds only names and versions, which need no quotes. */
-function commandFor({ name, suite }: SuitePlan, repository: string, python: string | undefined): string {
-  const isDependency = isInside(repository, toolkitRoot) && toolkitRoot.split(path.sep).includes('node_modules');
-  return [
-    ...(isDependency ? ['npx --no --'] : []),
-    `contract devcontainer ${name}`,
-    ...(python ? [`--python ${python}`] : []),
-    // An editor may have no terminal to ask on, and the same file gives the container the engine's socket.
-    ...(suite.docker ? ['--allow-docker'] : []),
-  ].join(' ');
+/** Undefined if no suite needs it. */
+async function mayUseEngine(
+  session: Session,
+  suites: string[],
+  earlier: Manifest | undefined,
+): Promise<boolean | undefined> {
+  const { config } = session.project;
+  const names = suites.length > 0 ? suites : Object.keys(config.suites);
+  const plan = names.length > 0 ? planSuites(config, names).find(({ suite }) => suite.docker) : undefined;
+  if (!plan) return undefined;
+  if (earlier?.docker) return true;
+  return requireDockerConsent(session, plan).then(
+    () => true,
+    (error) => (hasCode(error, 'consent') ? false : Promise.reject(error)),
+  );
+}
+
+/** A file that the user edited stays as it is, unless its own content must change and they agree. */
+async function chooseChanges(
+  folder: string,
+  files: Record<string, string>,
+  earlier: Manifest | undefined,
+  confirm: Session['options']['confirm'],
+): Promise<Map<string, string | undefined>> {
+  const changes = new Map<string, string | undefined>();
+  for (const name of new Set([...Object.keys(files), ...Object.keys(earlier?.files ?? {})])) {
+    const [text, existing, ours] = [files[name], readExisting(folder, name), earlier?.files[name]];
+    const isEdited = existing !== undefined && digestOf(existing) !== ours;
+    if (existing === text || (isEdited && (text === undefined || digestOf(text) === ours))) continue;
+    const file = path.join(folder, name);
+    if (isEdited && !(await confirm?.(`Overwrite ${file}?`))) {
+      throw new UsageError('consent', `${file} has content of your own, so nothing was written`, {
+        fix: 'To overwrite it: contract devcontainer --force',
+      });
+    }
+    changes.set(name, text);
+  }
+  return changes;
 }

@@ -2,50 +2,44 @@ import { lstatSync, mkdirSync, readFileSync, rmSync, writeFileSync } from 'node:
 import path from 'node:path';
 import { isRealFolder } from '../artifacts/run-folder.ts';
 import { UsageError } from '../errors.ts';
-import { refuseOversize } from '../host/text.ts';
+import { decodeText, refuseOversize } from '../host/text.ts';
 
-const FOLDER = '.devcontainer';
+export const FOLDER = '.devcontainer';
 
 /** A contracts.toml that is kept in .devcontainer describes the dev container beside it. */
-export function configFolder(project: string): string {
-  const folder = path.basename(project) === FOLDER ? project : path.join(project, FOLDER);
-  if (isRealFolder(folder) === false) throw notReal(folder, 'folder');
-  return folder;
+export function folderOf(project: string): string {
+  return path.basename(project) === FOLDER ? project : path.join(project, FOLDER);
 }
 
-/** Undefined if there is nothing. The checkout chose where a link leads, so one is never followed. */
-export function readExisting(file: string): string | undefined {
+/** With LF line ends. Undefined if there is nothing. */
+export function readExisting(folder: string, name: string): string | undefined {
+  const file = placeOf(folder, name);
   const stats = lstatSync(file, { throwIfNoEntry: false });
   if (!stats) return undefined;
   if (!stats.isFile()) throw notReal(file, 'file');
   refuseOversize(stats.size, file);
-  return readFileSync(file, 'utf8');
+  return decodeText(readFileSync(file), file).replaceAll('\r\n', '\n');
 }
 
-export async function requireConsent(
-  folder: string,
-  files: Record<string, string>,
-  confirm: ((question: string) => Promise<boolean>) | undefined,
-): Promise<void> {
-  for (const [name, text] of Object.entries(files)) {
-    const file = path.join(folder, name);
-    if ((readExisting(file) ?? text) === text || (await confirm?.(`Overwrite ${file}?`))) continue;
-    throw new UsageError('consent', `${file} exists, so nothing was written`, {
-      fix: 'To overwrite it, run again with --force.',
-    });
+/** Without text, it removes the file. */
+export function writeFile(folder: string, name: string, text: string | undefined): string {
+  const file = placeOf(folder, name);
+  // A new file, since the old one may be a hard link.
+  rmSync(file, { force: true });
+  if (text === undefined) return file;
+  mkdirSync(path.dirname(file), { recursive: true });
+  writeFileSync(file, text, { flag: 'wx' });
+  return file;
+}
+
+/** The checkout chose where a link leads, so one is never followed. */
+function placeOf(folder: string, name: string): string {
+  let place = folder;
+  for (const segment of name.split('/')) {
+    if (isRealFolder(place) === false) throw notReal(place, 'folder');
+    place = path.join(place, segment);
   }
-}
-
-/** Returns their paths. */
-export function writeAll(folder: string, files: Record<string, string>): string[] {
-  return Object.entries(files).map(([name, text]) => {
-    const file = path.join(folder, name);
-    mkdirSync(folder, { recursive: true });
-    // A new file, since the old one may be a hard link.
-    rmSync(file, { force: true });
-    writeFileSync(file, text, { flag: 'wx' });
-    return file;
-  });
+  return place;
 }
 
 function notReal(place: string, kind: string): UsageError {

@@ -89,6 +89,11 @@ const check = field.table({
   env: field.variables.default({}).describe('Variables of every job.'),
 });
 
+const devcontainer = field.table({
+  ports: field.list(field.port, "Ports of the project's own servers, to reach from the host."),
+  node: nodeTable.default({}).describe('Overrides keys of [node], for a front end that no suite names.'),
+});
+
 const named = <Item extends z.ZodType>(item: Item) => z.record(field.name, item).default({});
 
 export const configSchema = field.table({
@@ -99,6 +104,7 @@ export const configSchema = field.table({
   services: named(serviceTable),
   suites: named(suite),
   check: check.prefault({}),
+  devcontainer: devcontainer.prefault({}),
 });
 
 export type Config = z.output<typeof configSchema>;

@@ -1,3 +1,4 @@
+import path from 'node:path';
 import { createDevcontainer } from '../../devcontainer/create.ts';
 import { printable } from '../../report/summary.ts';
 import { inSession } from '../../session/session.ts';
@@ -5,23 +6,23 @@ import { type Invocation, present, print, refuseFlags } from '../invocation.ts';
 
 export async function devcontainer(
   invocation: Invocation,
-  suite: string,
-  options: { force?: boolean },
+  suites: string[],
+  { force = false }: { force?: boolean },
 ): Promise<number> {
-  // The editor runs this command again each time, without them.
   refuseFlags(invocation, 'devcontainer', ['ref', 'env', 'platform', 'artifacts', 'collectOnly', 'shellOnFailure']);
-  const { options: sessionOptions, progress } = present(invocation);
-  const created = await inSession(sessionOptions, (session) =>
-    createDevcontainer(session, suite, options.force ?? false),
+  const { options, progress } = present(invocation);
+  // A LangBot checkout from before its required suites can still be worked in.
+  const created = await inSession({ ...options, forJobs: true }, (session) =>
+    createDevcontainer(session, suites, force),
   ).finally(progress.settle);
-  const lines =
+  const folder = path.dirname(created.file);
+  const lines = [
+    ...created.notices.map((notice) => `! ${notice}`),
     created.written.length > 0
-      ? [
-          ...created.written.map((file) => `Wrote ${file}`),
-          'Next, in VS Code: "Dev Containers: Reopen in Container"',
-          `The editor first runs "${created.command}", so that must work for everyone who opens it.`,
-        ]
-      : [`The image of ${created.file} is up to date. To write that file anew, add --force.`];
+      ? `Wrote ${folder}. Commit it: opening it needs only an engine and an editor.`
+      : `${folder} is up to date.`,
+    'Next, in VS Code: "Dev Containers: Reopen in Container"',
+  ];
   print(invocation, created, `${printable(lines.join('\n'))}\n`);
   return 0;
 }
