@@ -5,16 +5,19 @@ import { prepare } from './lib/prepare.mjs';
 
 await prepare();
 (await import('./lib/zx.mjs')).$.quiet = true;
-const [peers, edits, sizes, installs] = await Promise.all([
+const [peers, check, edits, sizes, installs, headStarts] = await Promise.all([
   import('./bench/peers.mjs'),
+  import('./bench/check.mjs'),
   import('./bench/edits.mjs'),
   import('./bench/sizes.mjs'),
   import('./bench/installs.mjs'),
+  import('./bench/head-starts.mjs'),
 ]);
 
 /** @type {Record<string, () => Promise<void>>} */
 const usual = {
   peers: peers.benchPeers,
+  check: check.benchCheck,
   edits: edits.benchEdits,
   watch: edits.benchWatch,
   tree: sizes.benchLargeTree,
@@ -22,6 +25,7 @@ const usual = {
   start: sizes.benchStart,
   memory: sizes.benchMemory,
   disk: sizes.benchDisk,
+  'head-starts': headStarts.benchHeadStarts,
 };
 const args = scriptArguments();
 const rows = { ...usual, cold: installs.benchCold, project: () => edits.benchProject(args.slice(1)) };

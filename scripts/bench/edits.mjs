@@ -6,7 +6,7 @@ import { contract, createProject, EXAMPLE, scratchFolder } from '../lib/projects
 import { median, plainPytest, ROUNDS, race, report, SETTLE_MS, secondsOf } from './measure.mjs';
 import { ONE_CASE } from './peers.mjs';
 
-const edit = (/** @type {string} */ file) => appendFileSync(file, `# ${Math.random()}\n`);
+export const edit = (/** @type {string} */ file) => appendFileSync(file, `# ${Math.random()}\n`);
 
 /** Each suite of the example after a one-file edit, against plain pytest. */
 export async function benchEdits() {

@@ -46,8 +46,13 @@ export async function race(contenders, before = () => {}) {
  * Plain pytest at its best: the same interpreter and packages, services up, caches warm, timed inside the container.
  * @param {string} project @param {string} suite @param {string[]} args
  */
-export async function plainPytest(project, suite, args) {
-  const loop = `TIMEFORMAT=%R; for _ in $(seq 0 ${ROUNDS}); do time pytest "$@" >/dev/null || exit; done 2>&1`;
+export function plainPytest(project, suite, args) {
+  return timeInside(project, suite, 'pytest "$@"', args);
+}
+
+/** @param {string} project @param {string} suite @param {string} script @param {string[]} args */
+export async function timeInside(project, suite, script, args = []) {
+  const loop = `TIMEFORMAT=%R; for _ in $(seq 0 ${ROUNDS}); do time { ${script}; } >/dev/null || exit; done 2>&1`;
   const { stdout } = await contract(project, '--allow-docker', 'shell', suite, 'bash', '-c', loop, 'bash', ...args);
   return median(
     stdout

@@ -1,29 +1,31 @@
-import { appendFileSync, readdirSync, statSync, truncateSync } from 'node:fs';
+import { readdirSync, statSync, truncateSync } from 'node:fs';
 import path from 'node:path';
 import { BIN, contract, createProject, EXAMPLE, PYTHON, write } from '../lib/projects.mjs';
 import { $ } from '../lib/zx.mjs';
+import { edit } from './edits.mjs';
 import { race, report } from './measure.mjs';
 
+export const TINY_TEST = 'tests/test_unit.py';
 const TINY = {
   'contracts.toml': `${PYTHON}[suites.unit]\nmarker = false\npaths = ["tests"]\n`,
-  'tests/test_unit.py': 'def test_adds():\n    assert 1 + 1 == 2\n',
+  [TINY_TEST]: 'def test_adds():\n    assert 1 + 1 == 2\n',
 };
 
-const edit = (/** @type {string} */ project) =>
-  appendFileSync(path.join(project, 'tests/test_unit.py'), `# ${Math.random()}\n`);
 const filesOf = (/** @type {number} */ count, /** @type {string} */ folder) =>
   Object.fromEntries(
     Array.from({ length: count }, (_, index) => [`${folder}/${index % 500}/file-${index}.txt`, `${index}\n`]),
   );
 
+export const createTiny = () => createProject(TINY);
+export const createLarge = () => createProject({ ...TINY, ...filesOf(50_000, 'data'), '.gitignore': '.venv/\n' });
+
 export async function benchLargeTree() {
-  const tiny = createProject(TINY);
-  const large = createProject({ ...TINY, ...filesOf(50_000, 'data'), '.gitignore': '.venv/\n' });
+  const [tiny, large] = [createTiny(), createLarge()];
   const ignored = filesOf(20_000, '.venv');
   write(large, ignored);
   for (const file of Object.keys(ignored)) truncateSync(path.join(large, file), 100_000);
   const times = await race({ tiny: () => contract(tiny, 'unit'), large: () => contract(large, 'unit') }, () =>
-    [tiny, large].map(edit),
+    [tiny, large].map((project) => edit(path.join(project, TINY_TEST))),
   );
   report(
     `50,000 files and 2 GB ignored, over a tiny project's ${times.tiny.toFixed(2)} s`,
@@ -34,7 +36,7 @@ export async function benchLargeTree() {
 }
 
 export async function benchStart() {
-  await contract(EXAMPLE, 'all', '--allow-docker', '--collect-only');
+  await contract(EXAMPLE, 'all', '--allow-docker');
   const { help, list } = await race({ help: () => contract(EXAMPLE, '--help'), list: () => contract(EXAMPLE, 'list') });
   report('--help', help, 's', 0.15);
   report("list, with the example's suites warm", list, 's', 0.3);
@@ -50,7 +52,7 @@ export async function benchMemory() {
       'import pytest\n@pytest.mark.parametrize("n", range(50_000))\ndef test_many(n):\n    assert n >= 0\n',
   };
   for (const [name, code] of Object.entries(suites)) {
-    write(project, { 'tests/test_unit.py': code });
+    write(project, { [TINY_TEST]: code });
     const { stderr } = await $({
       cwd: project,
     })`${process.execPath} --import ${printPeak} ${BIN} unit -- -s >/dev/null`;
@@ -67,7 +69,7 @@ export async function benchDisk() {
   };
   const usedAfter = async (/** @type {number} */ cycles) => {
     for (let cycle = 0; cycle < cycles; cycle++) {
-      edit(project);
+      edit(path.join(project, TINY_TEST));
       await contract(project, 'unit');
     }
     return used();
