@@ -44,7 +44,9 @@ export async function compareWithBase(
       const ids = ({ workflow, stops }: Decision['route']) => [workflow, ...stops.map(({ id }) => id)];
       const same = onBase.find((other) => isDeepStrictEqual(other.route, route));
       // One that was decided before its matrix was known has no combination.
-      const whole = onBase.find((other) => !other.matrix && ids(other.route).every((id, at) => id === ids(route)[at]));
+      const whole = onBase.find(
+        (other) => !other.route.stops.at(-1)?.matrix && ids(other.route).every((id, at) => id === ids(route)[at]),
+      );
       annotate(result, same ?? whole);
     }
   } catch (error) {

@@ -5,7 +5,7 @@ import { createFile } from '../artifacts/log-file.ts';
 import { createRunFolder, createSuiteFolder } from '../artifacts/run-folder.ts';
 import { UsageError } from '../errors.ts';
 import { secondsSince } from '../host/units.ts';
-import { planSuites } from '../project/plan.ts';
+import { planSuites, type SuitePlan } from '../project/plan.ts';
 import { overallOf, RECEIPT_FILE, type Receipt, type SuiteResult } from '../report/receipt.ts';
 import { DEFAULT_RUNNER } from '../runners/runners.ts';
 import { connect } from '../session/connect.ts';
@@ -32,7 +32,7 @@ export function runSuites(options: SuiteOptions, overlay?: Overlay, runMissing?:
       const isNamed = (name: string) => options.suites.includes(name) || options.suites.includes('all');
       const missing = runMissing ? missingSuites.filter(isNamed) : [];
       const known = options.suites.filter((name) => !missing.includes(name));
-      const plans = planSuites(config, known, options.python);
+      const plans = withoutUnfit(session, planSuites(config, known, options.python), options);
       if (options.suites.length === 0) throw new UsageError('usage', 'no suite was named');
       const mode = { collectOnly: options.collectOnly ?? false, filtered: false };
       const runnables = plans.map((plan) => suiteRunnable(session, plan, options, mode));
@@ -110,6 +110,25 @@ export async function trimAfterBuilding(session: Session): Promise<void> {
   if (session.phases.length === 0 || session.signal.aborted) return;
   const { trimCache } = await import('../cache/cache.ts');
   await trimCache(await connect(session)).catch(() => {});
+}
+
+/** Options for pytest do not fit a command suite. `all` passes over one, unless that would leave nothing to run. */
+function withoutUnfit(
+  { emit }: Session,
+  plans: SuitePlan[],
+  { suites, collectOnly, pytestArgs }: SuiteOptions,
+): SuitePlan[] {
+  if (!collectOnly && !pytestArgs?.length) return plans;
+  const unfit = new Set(plans.filter(({ name, suite }) => suite.run && !suites.includes(name)).map(({ name }) => name));
+  const kept = plans.filter(({ name }) => !unfit.has(name));
+  if (kept.length === 0) return plans;
+  for (const name of unfit) {
+    emit({
+      type: 'notice',
+      message: `"${name}" is left out: it runs its own commands, which take no options for pytest`,
+    });
+  }
+  return kept;
 }
 
 function refuseFilter(args: string[]): void {

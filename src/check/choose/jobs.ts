@@ -125,7 +125,7 @@ function identifyVariant(identity: Identity, { tag, matrix }: Variant): Identity
   return {
     ...identity,
     label: tag ? `${label}@${tag}` : label,
-    matrix: Object.keys(matrix).length > 0 ? matrix : undefined,
+    matrix: Object.keys(matrix).length > 0 ? { ...identity.matrix, ...matrix } : identity.matrix,
     route: { ...route, stops: route.stops.with(-1, { ...(route.stops.at(-1) as Stop), matrix }) },
   };
 }
