@@ -5,6 +5,8 @@ here=$(dirname "$0")
 runuser -u runner -- mkdir -p "$@"
 # The runner has no uv until a step installs it.
 rm -f /usr/local/bin/uv /usr/local/bin/uvx
+# Unlike Ubuntu's, Debian's login shells drop the PATH that steps have built.
+sed -i 's/^ *PATH=.*/:/' /etc/profile
 # Steps put programs there without sudo, as they can on the runner.
 chmod 777 /opt /usr/local/bin
 for name in apt apt-get; do

@@ -19,6 +19,8 @@ FREE_THREADED_MINORS = range(13, 16)
 PYPY_MINORS = range(8, 12)
 # Stands for the newest patch of a version that is not installed yet.
 NEWEST_PATCH = 99
+# uv edits this file of each Python that it installs, and requires its first line.
+SYSCONFIG = "# system configuration generated and used by the sysconfig module\nbuild_time_vars = {}\n"
 LAUNCHER = """#!/bin/sh
 sh {script} {name} >&2 && exec {prefix}/bin/python "$@"
 """
@@ -63,8 +65,7 @@ def pack(archive: Path, name: str, minor: int) -> None:
     program = "pypy" if name.startswith("pypy") else "python"
     version = f"3.{minor}{'t' if name.endswith('t') else ''}"
     files = {f"bin/{program}{suffix}": launcher for suffix in ("", "3", f"3.{minor}", version)}
-    # uv edits this file of each Python that it installs.
-    files[f"lib/{program}{version}/_sysconfigdata__linux.py"] = "# system configuration\nbuild_time_vars = {}\n"
+    files[f"lib/{program}{version}/_sysconfigdata__linux.py"] = SYSCONFIG
     with tarfile.open(archive, "w:gz") as tar:
         for path, text in files.items():
             entry = tarfile.TarInfo(f"python/{path}")

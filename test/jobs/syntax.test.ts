@@ -3,7 +3,7 @@ import path from 'node:path';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { toolkitRoot } from '../../src/host/folders.ts';
-import { requirementOf } from '../../src/jobs/actions/python.ts';
+import { requirementOf } from '../../src/jobs/actions/setup/python.ts';
 import { ACTIONS } from '../../src/jobs/actions/table.ts';
 import { findPython, nodeFor } from '../../src/jobs/machine/versions.ts';
 import { parseAssignments } from '../../src/jobs/steps/command-files.ts';

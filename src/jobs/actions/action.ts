@@ -27,6 +27,8 @@ export interface Action {
 }
 
 export interface ActionContext {
+  /** What follows the @. */
+  ref: string;
   /** Of the action, as in @v5. A commit counts as the newest. */
   major: number;
   github: GithubContext;
@@ -43,8 +45,8 @@ export interface ActionPlan {
   checkout?: CheckoutRequest;
   /** For bash, in the workspace. */
   script?: string;
-  /** Runs on the host once the script has succeeded. */
-  transfer?(place: TransferPlace): Promise<void>;
+  /** Runs once the script has succeeded, and may give more outputs. */
+  onHost?(place: HostPlace): Promise<Record<string, string> | undefined>;
   /** For the later steps. */
   env?: Record<string, string>;
   path?: string[];
@@ -61,7 +63,7 @@ export interface CheckoutRequest {
   lfs: boolean;
 }
 
-export interface TransferPlace {
+export interface HostPlace {
   session: Session;
   job: PlannedJob;
   container: Container;

@@ -5,7 +5,7 @@ import { NotCovered } from '../../errors.ts';
 import { SYSTEM_PYTHON, USER } from '../../host/container-paths.ts';
 import { Tail } from '../../host/tail.ts';
 import { HOME, JOB_SCRIPTS, UPLOADS } from '../machine/paths.ts';
-import { type Action, type ActionPlan, type Inputs, isOn, line, StepFailure, type TransferPlace } from './action.ts';
+import { type Action, type ActionPlan, type HostPlace, type Inputs, isOn, line, StepFailure } from './action.ts';
 
 /** It stays a tar, in memory, and is only ever unpacked in another job's container. */
 interface Artifact {
@@ -31,10 +31,10 @@ export function upload(inputs: Inputs): ActionPlan {
   return {
     effect: 'checks',
     script: line(SYSTEM_PYTHON, '-I', `${JOB_SCRIPTS}/files.py`, 'copy', folder, hidden, patterns),
-    async transfer(place) {
+    async onHost(place) {
       const tar = await pack(place, folder);
       if (!tar && inputs['if-no-files-found'] === 'error') throw new StepFailure(`no file matches ${patterns}`);
-      if (!tar) return;
+      if (!tar) return undefined;
       const artifacts = await artifactsOf(place);
       const uploader = place.job.label;
       // A job that runs again, as under `watch`, replaces its own.
@@ -42,6 +42,7 @@ export function upload(inputs: Inputs): ActionPlan {
         throw new StepFailure(`another job has already uploaded an artifact named "${name}"`);
       }
       artifacts.set(name, { tar, uploader });
+      return undefined;
     },
   };
 }
@@ -51,7 +52,7 @@ export const downloadArtifact: Action = {
   plan(inputs, { github, major }) {
     const { name, pattern = '*' } = inputs;
     const folder = path.posix.resolve(github.workspace, (inputs.path ?? '.').replace(/^~(?=\/|$)/, HOME));
-    const transfer = async (place: TransferPlace) => {
+    const onHost = async (place: HostPlace) => {
       const { default: picomatch } = await import('picomatch');
       const isWanted = name ? (other: string) => other === name : picomatch(pattern, { dot: true });
       const found = [...(await artifactsOf(place))].filter(([other]) => isWanted(other));
@@ -62,18 +63,19 @@ export const downloadArtifact: Action = {
       }
       const isFlat = name || isOn(inputs['merge-multiple']) || (major >= 5 && found.length === 1);
       for (const [other, { tar }] of found) await unpack(place, tar, isFlat ? folder : `${folder}/${other}`);
+      return { 'download-path': folder };
     };
-    return { effect: 'checks', transfer, outputs: { 'download-path': folder } };
+    return { effect: 'checks', onHost };
   },
 };
 
 /** Those of one run of a workflow, which includes the workflows that it calls. */
-function artifactsOf({ session, job }: TransferPlace): Promise<Map<string, Artifact>> {
+function artifactsOf({ session, job }: HostPlace): Promise<Map<string, Artifact>> {
   return session.once(`artifacts ${job.contexts.github.workflow_ref}`, async () => new Map());
 }
 
 /** Undefined if no file matched. */
-async function pack({ container, signal }: TransferPlace, folder: string): Promise<Buffer | undefined> {
+async function pack({ container, signal }: HostPlace, folder: string): Promise<Buffer | undefined> {
   const chunks: Buffer[] = [];
   let size = 0;
   const stdout = new Writable({
@@ -91,7 +93,7 @@ async function pack({ container, signal }: TransferPlace, folder: string): Promi
   return size > 0 ? Buffer.concat(chunks) : undefined;
 }
 
-async function unpack({ container, signal }: TransferPlace, input: Buffer, folder: string): Promise<void> {
+async function unpack({ container, signal }: HostPlace, input: Buffer, folder: string): Promise<void> {
   const stdout = new Tail();
   const command = ['sh', '-c', 'mkdir -p "$0" && tar --extract --touch --no-overwrite-dir --directory "$0"', folder];
   const status = await exec(container.handle, command, { user: USER, signal, stdout, input });

@@ -2,8 +2,8 @@ import path from 'node:path';
 import { HOME, JOB_SCRIPTS, TOOL_CACHE } from '../machine/paths.ts';
 import { type Action, type ActionContext, isOn, line, StepFailure } from './action.ts';
 import { upload } from './artifacts.ts';
-import { installTool, requirementOf } from './python.ts';
-import { useUv } from './uv.ts';
+import { installTool, requirementOf } from './setup/python.ts';
+import { useUv } from './setup/uv.ts';
 
 // Actions that check something themselves.
 

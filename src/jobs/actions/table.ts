@@ -2,14 +2,16 @@ import { NotCovered } from '../../errors.ts';
 import { type ExpressionScope, fillTable } from '../../workflows/syntax/evaluate.ts';
 import { INSERT } from '../../workflows/syntax/shapes.ts';
 import { oneLine } from '../../workflows/unread.ts';
-import type { Action, Inputs } from './action.ts';
+import type { Action, ActionContext, Inputs } from './action.ts';
 import { downloadArtifact, uploadArtifact } from './artifacts.ts';
 import { checkout } from './checkout.ts';
 import { allsGreen, black, buildPackage, preCommit, ruff } from './checks.ts';
-import { setupGo, setupNode, setupPnpm } from './languages.ts';
-import { setupPython } from './python.ts';
-import { actionsPoetry, installHatch, installPoetry, setupPdm } from './python-tools.ts';
-import { setupUv } from './uv.ts';
+import { pathsFilter } from './paths-filter.ts';
+import { installAction, setupJust } from './setup/just.ts';
+import { setupGo, setupNode, setupPnpm } from './setup/languages.ts';
+import { setupPython } from './setup/python.ts';
+import { actionsPoetry, installHatch, installPoetry, setupPdm } from './setup/python-tools.ts';
+import { setupUv } from './setup/uv.ts';
 
 const doesNothing: Action = { inputs: [], ignores: 'the rest', plan: () => ({ effect: 'sets-up' }) };
 
@@ -45,6 +47,8 @@ export const ACTIONS: Record<string, Action> = {
   'actions/setup-node': setupNode,
   'pnpm/action-setup': setupPnpm,
   'actions/setup-go': setupGo,
+  'extractions/setup-just': setupJust,
+  'taiki-e/install-action': installAction,
   'supercharge/redis-github-action': redis,
   'actions/cache': cache,
   'actions/cache/restore': cache,
@@ -55,6 +59,7 @@ export const ACTIONS: Record<string, Action> = {
   'astral-sh/ruff-action': ruff,
   'psf/black': black,
   'hynek/build-and-inspect-python-package': buildPackage,
+  'dorny/paths-filter': pathsFilter,
   're-actors/alls-green': allsGreen,
   'codecov/codecov-action': doesNothing,
   'codecov/test-results-action': doesNothing,
@@ -67,7 +72,7 @@ export const ACTIONS: Record<string, Action> = {
 export interface ActionUse {
   name: string;
   action: Action;
-  major: number;
+  version: Pick<ActionContext, 'ref' | 'major'>;
   /** The part of `with` that is not ignored, not yet evaluated. */
   given: Record<string, string>;
 }
@@ -78,7 +83,7 @@ export function findAction(uses: string, given: Record<string, string>): ActionU
   if (!action) throw new NotCovered(`it uses ${oneLine(uses.replace(/@.*/, ''))}, which has no equivalent here`);
   const major = Number(/^v?(\d{1,3})(\.|$)/.exec(ref)?.[1] ?? Number.POSITIVE_INFINITY);
   const counted = Object.entries(given).filter(([key]) => key === INSERT || !isIgnored(action, key.toLowerCase()));
-  return { name, action, major, given: Object.fromEntries(counted) };
+  return { name, action, version: { ref, major }, given: Object.fromEntries(counted) };
 }
 
 export function inputsOf({ name, action, given }: ActionUse, scope: ExpressionScope): Inputs {

@@ -100,7 +100,7 @@ async function fillIn(found: SurveyedStep, outer: SurveyScope): Promise<void> {
     const use = findAction(step.uses, step.with);
     isCertain &&= areKnown(sourcesIn(use.given), fixedVariables);
     const { isUntouched } = scope.progress;
-    const context = { major: use.major, github: scope.contexts.github, isUntouched, read: scope.read };
+    const context = { ...use.version, github: scope.contexts.github, isUntouched, read: scope.read };
     found.given = use.given;
     found.plan = await use.action.plan(inputsOf(use, scope), context);
   } catch (error) {

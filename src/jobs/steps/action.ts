@@ -14,7 +14,7 @@ export async function runAction(run: JobRun, started: StartedStep, uses: string)
   const { state, plan, session, container, signal } = run;
   const use = findAction(uses, started.step.with);
   const planned = await use.action.plan(await started.evaluate((scope) => inputsOf(use, scope)), {
-    major: use.major,
+    ...use.version,
     github: plan.contexts.github,
     isUntouched: state.isUntouched,
     read: (file) => readWorkspace(run, file),
@@ -23,10 +23,10 @@ export async function runAction(run: JobRun, started: StartedStep, uses: string)
     throw new NotCovered(`${use.name} asks for something other than was prepared before the job started`);
   }
   if (planned.script) await runScript(run, { ...started, text: planned.script, shell: 'bash', folder: '.' });
-  await planned.transfer?.({ session, job: plan.job, container, signal });
+  const found = await planned.onHost?.({ session, job: plan.job, container, signal });
   Object.assign(state.env, planned.env);
   addPaths(state, planned.path ?? []);
-  Object.assign(started.outputs, planned.outputs);
+  Object.assign(started.outputs, planned.outputs, found);
 }
 
 /** Only a Python can still be added once the container runs. */

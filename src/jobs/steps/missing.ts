@@ -17,6 +17,10 @@ const SIGNS: [pattern: RegExp, reason: (found: string) => string][] = [
     /^E: (?:Unable to locate package|Package) '?([\w.+-]+)/m,
     (name) => `Debian, which stands in for Ubuntu here, has no package ${name}`,
   ],
+  [
+    /Failed to download:? `?\S*\/(python-build-standalone)\//,
+    () => 'a tool downloads a Python of its own, which cannot be reached from here',
+  ],
   [/No download found for request: ([\w.+-]+)/, (request) => `uv asks for ${request}, which cannot be supplied here`],
 ];
 

@@ -2,7 +2,7 @@ import path from 'node:path';
 import { NotCovered } from '../../errors.ts';
 import { conditionHolds, type ExpressionScope, fillTable, fillText } from '../../workflows/syntax/evaluate.ts';
 import type { PlacedStep } from '../../workflows/syntax/steps.ts';
-import type { Place } from '../../workflows/unread.ts';
+import { type Place, Unreadable } from '../../workflows/unread.ts';
 import { isOn, StepFailure } from '../actions/action.ts';
 import { isLocal, loadLocal, localInputs } from '../actions/local.ts';
 import { nameOf } from '../plan/survey.ts';
@@ -15,7 +15,7 @@ import type { Conclusion, Frame, JobRun } from './state.ts';
 export interface Failure extends Place {
   /** The step that failed, which may be inside a composite action. */
   name: string;
-  error: StepFailure;
+  error: Error;
 }
 
 export interface Ending {
@@ -61,7 +61,7 @@ export async function runStep(
       });
     }
   } catch (error) {
-    if (!(error instanceof StepFailure)) throw error;
+    if (!(error instanceof StepFailure || error instanceof Unreadable)) throw error;
     failure = { name, error, file: step.file, line: step.line };
   }
   if (outcome !== 'skipped' && usesWorkspace(step)) run.state.isUntouched = false;

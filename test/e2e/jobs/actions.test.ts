@@ -57,7 +57,7 @@ test('artifacts pass between jobs, by the rules of upload-artifact, and come bac
 
   expect(job('build').outcome).toBe('passed');
   expect(job('use').statuses, job('use').outcome).toEqual([...Array(5).fill('passed'), 'failed', 'failed']);
-  expect(existsSync(path.join(job('build').artifacts, 'uploads', 'files', 'deep', 'b'))).toBe(true);
+  expect(existsSync(path.join(job('build').artifacts, 'files', 'uploads', 'files', 'deep', 'b'))).toBe(true);
 });
 
 test('the machine has what jobs take for granted', async () => {
@@ -103,7 +103,7 @@ test('each way to ask for a Python gives that one', async () => {
 test('uv gets a Python that nothing foretold, and never another in place of one that we lack', async () => {
   const { job } = await check(
     projectWith({
-      late: jobWith([UV, { run: 'minor=11' }, isPython('uv run --python "3.$((10 + 1))" python', '3.11')]),
+      late: jobWith([UV, { run: 'uv venv --python "3.$((10 + 1))"' }, isPython('.venv/bin/python', '3.11')]),
       pypy: jobWith([UV, { run: 'uv run --python pypy3.10 python -V || true' }]),
       future: jobWith([python({ 'python-version': '3.99' })]),
     }),

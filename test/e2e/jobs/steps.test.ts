@@ -30,6 +30,7 @@ test("steps get GitHub's shells, folders and variables, and leave theirs for lat
       run: 'test "$(jq -r .pull_request.base.ref "$GITHUB_EVENT_PATH") $CI $GITHUB_SHA" = "main true $(git rev-parse HEAD)"',
     },
     { run: 'test -z "${VIRTUAL_ENV:-}${UV_PYTHON:-}$(command -v uv)${{ secrets.TOKEN }}"; touch "$RUNNER_TEMP/file"' },
+    { shell: 'bash -el {0}', run: 'test "$(python)" = mine' },
     { run: 'sleep 600 & echo $! >/tmp/server' },
     { run: 'kill -0 "$(cat /tmp/server)"' },
   ];

@@ -1,8 +1,8 @@
-import { HOME } from '../machine/paths.ts';
-import { pythonFor } from '../machine/versions.ts';
-import { type Action, type ActionPlan, isOn, line, linesOf } from './action.ts';
+import { HOME } from '../../machine/paths.ts';
+import { pythonFor } from '../../machine/versions.ts';
+import { type Action, type ActionPlan, isOn, line, linesOf } from '../action.ts';
+import { versionsIn } from '../version-files.ts';
 import { installTool, requirementOf, usePythons } from './python.ts';
-import { versionsIn } from './version-files.ts';
 
 // Actions that install a tool for Python projects.
 

@@ -1,8 +1,8 @@
-import { NotCovered } from '../../errors.ts';
-import { JOB_SCRIPTS, pythonPrefix } from '../machine/paths.ts';
-import { pythonFor } from '../machine/versions.ts';
-import { type Action, type ActionContext, type ActionPlan, type Inputs, isOn, line, linesOf } from './action.ts';
-import { requireFile, settingIn, versionsIn } from './version-files.ts';
+import { NotCovered } from '../../../errors.ts';
+import { JOB_SCRIPTS, pythonPrefix } from '../../machine/paths.ts';
+import { pythonFor } from '../../machine/versions.ts';
+import { type Action, type ActionContext, type ActionPlan, type Inputs, isOn, line, linesOf } from '../action.ts';
+import { requireFile, settingIn, versionsIn } from '../version-files.ts';
 
 export const setupPython: Action = {
   inputs: [

@@ -1,9 +1,9 @@
 import path from 'node:path';
-import { OWN_TOOLS, TOOL_CACHE } from '../machine/paths.ts';
-import { pythonFor } from '../machine/versions.ts';
-import { type Action, type ActionContext, type ActionPlan, type Inputs, isOn, line, linesOf } from './action.ts';
+import { OWN_TOOLS, TOOL_CACHE } from '../../machine/paths.ts';
+import { pythonFor } from '../../machine/versions.ts';
+import { type Action, type ActionContext, type ActionPlan, type Inputs, isOn, line, linesOf } from '../action.ts';
+import { requireFile, settingIn, versionsIn } from '../version-files.ts';
 import { installTool, requirementOf } from './python.ts';
-import { requireFile, settingIn, versionsIn } from './version-files.ts';
 
 const UV_BIN = `${TOOL_CACHE}/uv`;
 

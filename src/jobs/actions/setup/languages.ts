@@ -1,9 +1,9 @@
-import { NotCovered } from '../../errors.ts';
-import { oneLine } from '../../workflows/unread.ts';
-import { nodeFor } from '../machine/versions.ts';
-import { type Action, type ActionContext, type Inputs, isOn, StepFailure } from './action.ts';
+import { NotCovered } from '../../../errors.ts';
+import { oneLine } from '../../../workflows/unread.ts';
+import { nodeFor } from '../../machine/versions.ts';
+import { type Action, type ActionContext, type Inputs, isOn, StepFailure } from '../action.ts';
+import { requireFile, settingIn, versionsIn } from '../version-files.ts';
 import { requireOwnArchitecture } from './python.ts';
-import { requireFile, settingIn, versionsIn } from './version-files.ts';
 
 export const setupNode: Action = {
   inputs: ['node-version', 'node-version-file', 'architecture'],
