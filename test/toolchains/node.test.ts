@@ -18,6 +18,7 @@ test.each([
   [{}, { 'pnpm-lock.yaml': "lockfileVersion: '9.0'\n" }, 'pnpm', '10'],
   [{}, { 'pnpm-lock.yaml': "\uFEFFlockfileVersion: '6.0'\r\n" }, 'pnpm', '8'],
   [{}, { 'pnpm-lock.yaml': 'lockfileVersion: 5.4\n' }, 'pnpm', '7'],
+  [{}, { 'pnpm-lock.yaml': "---\nlockfileVersion: '9.0'\n" }, 'pnpm', '12'],
   [{}, { 'yarn.lock': '# yarn lockfile v1\n' }, 'yarn', '1'],
   [{}, { 'yarn.lock': '__metadata:\r\n  version: 6\r\n' }, 'yarn', '3'],
   ['\uFEFF{"packageManager": "yarn@4.5.0+sha224.ab"}', { 'yarn.lock': '', 'package-lock.json': '' }, 'yarn', '4.5.0'],

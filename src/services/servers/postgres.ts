@@ -12,8 +12,6 @@ const USER = 'postgres';
 const CLUSTER = '/var/lib/postgresql/data';
 const NEWEST = 18;
 
-export const POSTGRES_FOLDERS = ['/opt/postgres', CLUSTER];
-
 export function postgresServer(service: PostgresService): Server {
   const specs = specsOf(service);
   // pgvector 0.8 needs 13.

@@ -74,6 +74,8 @@ function parseManifest(bytes: Buffer | undefined, file: string): Record<string, 
 function versionFor(name: Manager['name'], lock: string): string | undefined {
   if (name === 'npm') return undefined;
   if (name === 'pnpm') {
+    // Newer ones keep their own version in a document of its own, and switch to it.
+    if (/^\uFEFF?---/.test(lock)) return '12';
     const format = Number(/^\uFEFF?lockfileVersion: ['"]?([\d.]+)/m.exec(lock)?.[1] ?? 9);
     return format >= 7 ? '10' : format >= 6 ? '8' : format >= 5.4 ? '7' : '6';
   }
