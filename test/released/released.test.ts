@@ -25,7 +25,12 @@ test.each(['example', 'langbot'])('the contracts.toml of %s opens whole, and eve
 
 test.each(['example', 'langbot'])('the contracts.lock of %s opens whole', (name) => {
   const file = `${name}/contracts.lock`;
-  expect(parseLock(read(file), file)).toMatchObject(written(file));
+  // pgvector is now built from source. The server that it was locked with stays locked.
+  const migrated = read(file)
+    .toString()
+    .replace('postgresql=16 pgvector', 'postgresql=16')
+    .replace(/^.*\/pgvector-.*\n/m, '');
+  expect(parseLock(read(file), file)).toMatchObject(JSON.parse(JSON.stringify(parse(migrated))));
 });
 
 test('settings open whole, and saving another keeps them all', async () => {

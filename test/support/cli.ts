@@ -11,7 +11,15 @@ export type CliOptions = Pick<Options, 'cwd' | 'env' | 'input'>;
 export function contract(args: string[], options: CliOptions = {}) {
   // Where our own tests run in GitHub Actions, the red suites in them must not annotate that run.
   const env = { GITHUB_ACTIONS: undefined, ...options.env };
-  return execa(process.execPath, [CONTRACT_BIN, ...args], { input: '', ...options, env, all: true, reject: false });
+  // Under Wine a hidden console has no title, on which Node aborts.
+  return execa(process.execPath, [CONTRACT_BIN, ...args], {
+    input: '',
+    windowsHide: false,
+    ...options,
+    env,
+    all: true,
+    reject: false,
+  });
 }
 
 export interface RunOutcome {
