@@ -1,3 +1,4 @@
+import { devcontainerDrift } from '../../devcontainer/drift.ts';
 import { formatProblem } from '../../report/summary.ts';
 import { driftOf } from '../../run/drift.ts';
 import { inSession } from '../../session/session.ts';
@@ -5,7 +6,7 @@ import { type Invocation, present, print } from '../invocation.ts';
 
 export function drift(invocation: Invocation): Promise<number> {
   return inSession(present(invocation).options, async (session) => {
-    const findings = await driftOf(session);
+    const findings = [...(await driftOf(session)), ...(await devcontainerDrift(session))];
     const suites = Object.entries(session.project.config.suites);
     const compared = suites.flatMap(([name, { job }]) => (job ? [name] : []));
     const notCompared = suites.flatMap(([name, { job }]) => (job ? [] : [name]));
