@@ -12,17 +12,19 @@ export function listAsOurs(folder: string, file: string): void {
 /** Removes what earlier runs wrote below an `--artifacts` folder, and nothing else. */
 export function removeEarlierArtifacts(runFolder: string): void {
   for (const entry of readdirSync(runFolder, { withFileTypes: true })) {
-    if (entry.isDirectory()) removeWritten(path.join(runFolder, entry.name));
+    const folder = path.join(runFolder, entry.name);
+    if (entry.isDirectory() && removeWritten(folder) && readdirSync(folder).length === 0) rmdirSync(folder);
   }
 }
 
-/** The folder goes too, if that leaves it empty. */
-export function removeWritten(suiteFolder: string): void {
+/** False if we wrote nothing there. */
+export function removeWritten(suiteFolder: string): boolean {
   const list = lstatSync(path.join(suiteFolder, LIST), { throwIfNoEntry: false });
-  if (!list) return;
+  if (!list) return false;
   const folder = realPath(suiteFolder);
   const names = list.isFile() ? readFileSync(path.join(folder, LIST), 'utf8').split('\n').filter(Boolean) : [];
   for (const name of [...names, LIST]) removeFile(folder, path.join(folder, name));
+  return true;
 }
 
 function removeFile(folder: string, file: string): void {
@@ -32,5 +34,5 @@ function removeFile(folder: string, file: string): void {
     isInside(folder, parent) && !/[\\/]\.git([\\/]|$)/i.test(file) && existsSync(parent) && realPath(parent) === parent;
   if (!isOurs || lstatSync(file, { throwIfNoEntry: false })?.isDirectory()) return;
   rmSync(file, { force: true });
-  for (; isInside(folder, parent) && readdirSync(parent).length === 0; parent = path.dirname(parent)) rmdirSync(parent);
+  for (; parent !== folder && readdirSync(parent).length === 0; parent = path.dirname(parent)) rmdirSync(parent);
 }
