@@ -5,6 +5,7 @@ import { writeAtomically } from '../host/atomic-write.ts';
 import { digestOf } from '../host/digest.ts';
 import type { SuiteResult } from '../report/receipt.ts';
 import type { Session } from '../session/session.ts';
+import type { PlannedJob } from '../workflows/select/planned-job.ts';
 
 const MAX_REMEMBERED = 500;
 /** For a job that has never run. */
@@ -12,7 +13,7 @@ const GUESSES = { quick: 10, other: 120 };
 const QUICK_NAME = /lint|format|style|ruff|flake|black|mypy|pyright|typ(e|ing)|pre-commit|spell/i;
 
 export interface Queue {
-  add(label: string, work: () => Promise<SuiteResult>): Promise<SuiteResult>;
+  add(job: PlannedJob, work: () => Promise<SuiteResult>): Promise<SuiteResult>;
   /** Keeps the times for the next run. */
   save(): void;
 }
@@ -32,8 +33,8 @@ export function createQueue({ cacheFolder, project }: Session, width: number): Q
       ?.start();
   };
   return {
-    async add(label, work) {
-      const seconds = times.get(label) ?? GUESSES[QUICK_NAME.test(label) ? 'quick' : 'other'];
+    async add({ label, job }, work) {
+      const seconds = times.get(label) ?? GUESSES[QUICK_NAME.test(`${label} ${job.name}`) ? 'quick' : 'other'];
       const result = await new Promise<SuiteResult>((resolve, reject) => {
         waiting.push({ seconds, start: () => work().then(resolve, reject) });
         limit(startQuickest);

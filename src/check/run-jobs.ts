@@ -27,7 +27,7 @@ export async function runJobs(choice: Choice, folderOf: () => string, options: J
     try {
       const runnable = await runnableOf(choice, job, options);
       const request = { folder, output: isAlone ? options.output : undefined, onFailure: options.onFailure };
-      const result = await queue.add(job.label, async () => {
+      const result = await queue.add(job, async () => {
         session.signal.throwIfAborted();
         return run(session, runnable, request);
       });

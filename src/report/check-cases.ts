@@ -24,7 +24,9 @@ export function describeFailures(result: SuiteResult): string[] {
 /** They fail no job, so this is the only place where one hears of them. */
 export function describeUnexecuted({ cases }: SuiteResult): string[] {
   const groups = groupByCause(
-    cases.filter(({ outcome }) => ['skipped', 'xfailed', 'xpassed'].includes(outcome)),
+    cases
+      .filter(({ outcome }) => ['skipped', 'xfailed', 'xpassed'].includes(outcome))
+      .map(({ outcome, reason }) => ({ outcome, reason })),
     ({ outcome }) => outcome,
   ).sort((a, b) => b.length - a.length);
   const lines = groups

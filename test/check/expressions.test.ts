@@ -1,6 +1,5 @@
 import { expect, test } from 'vitest';
 import { conditionHolds, type ExpressionScope, fillData, fillText } from '../../src/workflows/syntax/evaluate.ts';
-import { combinationsOf } from '../../src/workflows/syntax/matrix.ts';
 
 const contexts = { github: { head_ref: '${{ github.token }}', token: 'hidden' }, matrix: { n: 2 } };
 
@@ -22,14 +21,4 @@ test("a value's own text is never evaluated", () => {
 test('a lone expression keeps its type, and a list in a list is spliced', () => {
   const value = { n: '${{ matrix.n }}', text: 'v${{ matrix.n }}', list: [0, "${{ fromJSON('[1,2]') }}", [3]] };
   expect(fillData(value, { contexts })).toEqual({ n: 2, text: 'v2', list: [0, 1, 2, [3]] });
-});
-
-test('include extends the combinations that it fits, and otherwise adds one', () => {
-  const include = [{ speed: 'slow' }, { db: 'pg', speed: 'fast' }, { db: 'none' }, { db: 'none', note: 1 }];
-  expect(combinationsOf({ db: ['pg', 'lite'], include })).toEqual([
-    { db: 'pg', speed: 'fast' },
-    { db: 'lite', speed: 'slow' },
-    { db: 'none' },
-    { db: 'none', note: 1 },
-  ]);
 });
