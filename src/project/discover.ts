@@ -27,7 +27,7 @@ export function findProject({ named, cwd, chosen }: Whereabouts): string {
   if (nearest) return nearest;
   if (!isInToolkit(cwd)) {
     throw new UsageError('no-project', `no ${CONFIG_FILE} and no LangBot checkout in ${cwd} or above it`, {
-      fix: 'Name a project with --project DIR, or describe this one with: contract init',
+      fix: 'Name a project with --project DIR, or describe this one with: contract init\nTo run the jobs of its workflows instead: contract check',
     });
   }
   return requireProject(chosen ?? EXAMPLE_PROJECT, 'Choose another project with: contract setup');
