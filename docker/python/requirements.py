@@ -8,6 +8,7 @@ from commands import UV, VENV, run, run_untraced
 from inventory import normalize
 
 INCLUDE = re.compile(r"(?:-r|-c|--requirement|--constraint)[ =]*['\"]?(.+?)['\"]?$")
+FIND_LINKS = re.compile(r"(?:-f|--find-links)[ =]*(.+)")
 # A name in the index, and not a path, a URL or an archive.
 NAMED = re.compile(r"(?!.*\.(whl|zip|gz|bz2|xz|tgz|tar)\b)[A-Za-z0-9][^/@$]*$|--(require-hashes|pre|\w+-binary\b.*)$")
 EXACT = re.compile(r"([\w.-]+) *(?:\[.*\])? *===? *[\w.!+-]+ *(?:$|--hash)")
@@ -19,8 +20,10 @@ def install(files: list[str]) -> set[str] | None:
     seen: set[Path] = set()
     lines = [line for file in files for line in read_lines(Path(file), seen)]
     options = [f"--requirement={file}" for file in files]
-    if any(INCLUDE.match(line) for line in lines):
-        # Only pip itself can tell what its rules make of a file that it downloads.
+    # We cannot see into a file that is downloaded, and uv looks for --find-links only beside the file that names it.
+    folders = [match[1] for line in lines if (match := FIND_LINKS.match(line))]
+    is_nested = any(file.parent != Path.cwd() for file in seen)
+    if any(map(INCLUDE.match, lines)) or (is_nested and any(Path(folder).exists() for folder in folders)):
         run(f"{VENV}/bin/pip", "install", *options)
         return None
     # One hash anywhere makes hashes compulsory. --no-config keeps a project's uv settings from what pip would do.

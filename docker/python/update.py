@@ -27,7 +27,7 @@ def install_exactly(install: Callable[[], None], packages: list[dict], settings:
         if earlier["settings"] != digest_of(settings) or not update(install, same, set(earlier["own"])):
             start_again()
     if not STATE.exists():
-        earlier = {"own": sorted(paths_below(VENV))}
+        earlier = {"own": sorted(set(paths_below(VENV)) - {f"{VENV}/.lock"})}
         install()
     STATE.write_text(json.dumps({"entries": entries, "settings": digest_of(settings), "own": earlier["own"]}))
 
