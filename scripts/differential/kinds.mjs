@@ -151,7 +151,11 @@ build.targets.wheel.shared-data = { "src/app/data" = "share/app" }`,
   },
   go: {
     files: {
-      'contracts.toml': configOf('[builds.app]\ngo = "1.26.8"', '"$APP"', 'env = { APP = "${builds.app}" }'),
+      'contracts.toml': configOf(
+        '[builds.app]\ngo = "1.26.8"\npath = "."',
+        '"$APP"',
+        'env = { APP = "${builds.app}" }',
+      ),
       'main.go': 'package main\n\nimport api "app/api/v1"\n\nfunc main() { println(api.VALUE, tagged, text) }\n',
       'tagged.go': '//go:build !windows\n\npackage main\n\nconst tagged = 1 // VALUE = 1\n',
       'text.go': 'package main\n\nimport _ "embed"\n\n//go:embed text.txt\nvar text string\n',

@@ -5,7 +5,7 @@ test('a Go build follows edits of one length: a build tag, and an import', async
   const main = (api: string) => `package main\n\nimport api "app/api/${api}"\n\nfunc main() { println(api.N, f()) }\n`;
   const tagged = (system: string) => `//go:build ${system}\n\npackage main\n\nfunc f() int { return 0 }\n`;
   const project = projectOf(
-    '[builds.app]\ngo = "1.26.8"\n[suites.unit]\nrun = ["$APP"]\nenv = { APP = "${builds.app}" }\n',
+    '[builds.app]\ngo = "1.26.8"\npath = "."\n[suites.unit]\nrun = ["$APP"]\nenv = { APP = "${builds.app}" }\n',
     {
       'go.mod': 'module app\n\ngo 1.26\n',
       'main.go': main('v1'),
