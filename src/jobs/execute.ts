@@ -1,5 +1,6 @@
 import type { Writable } from 'node:stream';
 import type { Environment } from '../environment/environment.ts';
+import { hintFor, isNetworkFailure } from '../host/hints.ts';
 import { replaceEach } from '../host/secrets.ts';
 import { secondsSince } from '../host/units.ts';
 import type { Problem } from '../policy/types.ts';
@@ -30,6 +31,7 @@ export interface ReadyJob {
   path: string;
 }
 
+const STATUSES = { success: 'passed', failure: 'failed', skipped: 'skipped' } as const;
 const NO_ENGINE = /docker\.sock|Docker daemon|while fetching server API version/;
 
 /** Runs the steps that were not cached, and returns the job's outputs. As in CI, only exit statuses decide. */
@@ -56,7 +58,9 @@ export async function executeJob(
     variables: jobVariables(session, plan),
     serviceIds: await environment.serviceIds(),
     files: { ...eventFiles(plan), ...recordingFiles() },
-    onRecords: (found) => void [...found].map(([name, record]) => records.set(name, record)),
+    onRecords: (found) => {
+      for (const [name, record] of found) records.set(name, record);
+    },
   };
   const frame = jobFrame(run);
   try {
@@ -87,15 +91,13 @@ async function runRest({ effects, cached }: ReadyJob, run: JobRun, frame: Frame,
         session.emit({ type: 'step-start', label: plan.job.label, name });
       }).catch(unlessRed(frame));
       const { conclusion = 'skipped', failure } = ending ?? {};
-      shown.status = { success: 'passed', failure: 'failed', skipped: wasRed ? 'not-run' : 'skipped' }[
-        conclusion
-      ] as never;
+      shown.status = wasRed && conclusion === 'skipped' ? 'not-run' : STATUSES[conclusion];
       if (conclusion !== 'skipped') {
         shown.seconds = secondsSince(start);
         shown.exitCode = failure ? exitCodeOf(failure) : 0;
       }
       if (failure && !(failure.error instanceof ScriptFailure)) output.write(`${failure.error.message}\n`);
-      if (failure && conclusion === 'failure') result.problems.push(problemOf(failure, plan));
+      if (failure && conclusion === 'failure') result.problems.push(problemOf(failure, plan, effects[index]));
     }
     output.write(`${formatStep(shown)}\n`);
     if (Date.now() >= frame.deadline) {
@@ -125,10 +127,16 @@ function exitCodeOf({ error }: Failure): number {
   return error instanceof ScriptFailure ? error.exitCode : 1;
 }
 
-function problemOf({ name, error, file, line }: Failure, { needsEngine }: JobPlan): Problem {
-  const fix =
-    !needsEngine && NO_ENGINE.test(error.message)
-      ? 'It seems to start containers. If you trust this checkout, run again with --allow-docker.'
-      : undefined;
-  return { code: 'step', message: `"${name}" failed: ${error.message}`, file, line, fix };
+function problemOf({ name, error, file, line }: Failure, plan: JobPlan, effect: Effect | undefined): Problem {
+  const message = `"${name}" failed: ${error.message}`;
+  return { code: 'step', message, file, line, fix: fixFor(error.message, plan, effect) };
+}
+
+function fixFor(output: string, { needsEngine }: JobPlan, effect: Effect | undefined): string | undefined {
+  if (!needsEngine && NO_ENGINE.test(output)) {
+    return 'It seems to start containers. If you trust this checkout, run again with --allow-docker.';
+  }
+  // A test that is refused a connection has usually not tried to download anything.
+  const wasDownloading = effect !== 'checks' || /could not resolve host|dns error|name resolution/i.test(output);
+  return wasDownloading && isNetworkFailure(output) ? hintFor(output) : undefined;
 }

@@ -74,16 +74,19 @@ export async function cacheSteps(
     await mirrorLocks(run, { hide: false });
     const frame = jobFrame(run);
     const statuses: CachedSteps['statuses'] = [];
+    let obstacle: string | undefined;
     for (const { step, isSkipped } of steps) {
       const { conclusion, failure } = await runStep(run, frame, step);
-      // Nothing was asked about what a step does that seemed to be skipped.
-      if (failure || (isSkipped && conclusion !== 'skipped')) break;
+      // Its output tells a later refresh whether it was only the network that failed.
+      obstacle = failure?.error.message;
+      if (isSkipped && conclusion !== 'skipped') obstacle = 'a step ran that seemed to be skipped';
+      if (obstacle) break;
       statuses.push(conclusion === 'skipped' ? 'skipped' : 'cached');
     }
     await supervisor.stop();
     const text = JSON.stringify(run.state);
-    const canBeKept = text.length < MAX_LABEL_LENGTH && session.redact(text) === text;
-    if (statuses.length < steps.length || !canBeKept) throw new NotCacheable('a step that installs failed');
+    if (text.length > MAX_LABEL_LENGTH || session.redact(text) !== text) obstacle ??= 'their variables cannot be kept';
+    if (obstacle) throw new NotCacheable(obstacle);
     results.set(builder, { state: run.state, statuses });
   };
 

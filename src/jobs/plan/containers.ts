@@ -11,7 +11,7 @@ import type { SurveyedStep } from './survey.ts';
 
 const OFFICIAL_IMAGE =
   /^(?:docker\.io\/)?(?:library\/)?(python|node)(?::(?:latest|(\d[\d.]*|lts)?(?:-?(?:slim|bullseye|bookworm|trixie))*))?$/;
-const DOCKER_COMMAND = /(?:^|[;&|(`]|\b(?:sudo|then|do|if|until|while)\s)\s*docker[ -]([^\n;|]*)/gm;
+const DOCKER_COMMAND = /(?:^|[;&|(`]|\b(?:sudo|then|do|if|until|while)\s)[ \t]*docker[ -]([^\n;|]*)/gm;
 
 export interface JobContainer {
   tool: Tool;

@@ -16,7 +16,7 @@ export interface Workspace {
   checkout: string;
 }
 
-const MACHINE_COMMAND = /^((sudo apt(-get)? |git config --global )[\w .=+"'-]+( && )?)+$/;
+const MACHINE_COMMAND = /^(sudo apt(-get)? |git config --global )[\w .=+"'-]+$/;
 
 /** The checkout is in the container from the start. That serves only a job that could not tell. */
 export function chooseWorkspace(steps: Step[], scope: ExpressionScope): Workspace {
@@ -30,7 +30,7 @@ export function chooseWorkspace(steps: Step[], scope: ExpressionScope): Workspac
 }
 
 export function usesWorkspace({ run, uses = '', with: inputs }: Step): boolean {
-  if (run !== undefined) return !linesOf(run).every((line) => line.length < 500 && MACHINE_COMMAND.test(line));
+  if (run !== undefined) return !linesOf(run.replaceAll('&&', '\n')).every((line) => MACHINE_COMMAND.test(line));
   const readsFile = Object.keys(inputs).some((name) => /file$|^activate-environment$/.test(name));
   return readsFile || !/^[\w-]+\/(checkout|cache|harden-runner|setup-[\w-]+|redis-github-action)@/i.test(uses);
 }

@@ -114,12 +114,19 @@ test('uv gets a Python that nothing foretold, and never another in place of one 
   expect(job('future').outcome).toBe('not-covered: Python "3.99" cannot be supplied here');
 });
 
-test('services answer on their published port and under their name', async () => {
+test('services answer on their published port, under their name, and to docker exec', async () => {
   const postgres = { image: 'postgres:16', env: { POSTGRES_PASSWORD: 'word' }, ports: [5432] };
-  const query = (address: string) => ({ run: `psql postgresql://postgres:word@${address}/postgres -c 'select 1'` });
-  const job = await runJob([query('localhost:${{ job.services.db.ports[5432] }}'), query('db:5432')], {
-    services: { db: postgres },
-  });
+  const query = (address: string) => ({ run: `psql postgresql://postgres:word@${address}/made -c 'select 1'` });
+  const steps = [
+    { run: 'docker exec ${{ job.services.db.id }} createdb -U postgres made' },
+    query('localhost:${{ job.services.db.ports[5432] }}'),
+    query('db:5432'),
+    { uses: 'supercharge/redis-github-action@1.8.0', with: { 'redis-version': 7, 'redis-port': 6380 } },
+    { run: "printf 'PING\\r\\n' | nc -q1 localhost 6380 | grep PONG" },
+  ];
+  const { job } = await check(projectWith({ test: jobWith(steps, { services: { db: postgres } }) }), [
+    '--allow-docker',
+  ]);
 
-  expect(job.outcome).toBe('passed');
+  expect(job('test').outcome).toBe('passed');
 });

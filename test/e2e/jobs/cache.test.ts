@@ -1,5 +1,8 @@
-import { expect, test } from 'vitest';
+import { randomUUID } from 'node:crypto';
+import { createServer } from 'node:net';
+import { expect, onTestFinished, test } from 'vitest';
 import { REQUIREMENTS } from '../../support/project.ts';
+import { listen } from '../servers/listen.ts';
 import { CHECKOUT, CI, check, jobWith, projectWith, UV, workflowOf } from './support.ts';
 
 const TESTS = `import pytest
@@ -72,4 +75,24 @@ build-backend = "uv_build"
   expect(installs).toBe(0);
   expect(job('test').output).toMatch(/editable new.*built new/s);
   expect(job('test').output).not.toContain('Building app');
+});
+
+test('a refresh that cannot reach the index keeps the install, and later steps keep their downloads', async () => {
+  const name = randomUUID();
+  const steps = [
+    CHECKOUT,
+    UV,
+    { run: 'uv pip install --system six' },
+    { run: 'python -c "import six"' },
+    { run: `cd "$(pip cache dir)/http-v2"; [ ! -e ${name} ] || echo "found again"; touch ${name}` },
+  ];
+  const project = projectWith({ test: jobWith(steps) });
+  expect((await check(project)).job('test').outcome).toBe('passed');
+  expect((await check(project)).job('test').output).toContain('\nfound again');
+
+  const { port, close } = await listen(createServer((socket) => socket.resetAndDestroy()));
+  onTestFinished(close);
+  const { job } = await check(project, ['--refresh'], { HTTPS_PROXY: `http://127.0.0.1:${port}` });
+  expect([job('test').outcome, job('test').statuses[2]]).toEqual(['passed', 'cached']);
+  expect(job('test').differences.join()).toContain('out of reach');
 });
