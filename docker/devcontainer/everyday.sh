@@ -8,7 +8,9 @@ echo 'runner ALL=(ALL) NOPASSWD:ALL' >/etc/sudoers.d/runner
 git config --system --add safe.directory '*'
 # Debian's login shells would replace the PATH.
 echo "PATH='$PATH'" >/etc/profile.d/toolchains.sh
-# pnpm would keep its store in the checkout.
-mkdir -p /home/runner/.config/pnpm
-echo store-dir=/cache/pnpm >/home/runner/.config/pnpm/rc
+# pnpm would keep its store in the checkout. Where the checkout is root's, so is the user.
+for home in /home/runner /root; do
+  mkdir -p "$home/.config/pnpm"
+  echo store-dir=/cache/pnpm >"$home/.config/pnpm/rc"
+done
 chown -R runner: /home/runner
