@@ -1,6 +1,8 @@
 import { randomUUID } from 'node:crypto';
 import { readFileSync } from 'node:fs';
-import { afterAll, beforeAll, expect, onTestFinished, test } from 'vitest';
+import { afterAll, beforeAll, expect, onTestFinished, test, vi } from 'vitest';
+import type { Engine } from '../../src/engine/engine.ts';
+import { findImage } from '../../src/engine/images.ts';
 import { listOwnImages, removeWithDescendants } from '../../src/engine/inventory.ts';
 import { currentHost } from '../../src/host/host.ts';
 import { saveSettings } from '../../src/host/settings.ts';
@@ -20,7 +22,12 @@ beforeAll(async () => {
 afterAll(() => registry.close());
 
 function removeAfterTest(imageName: string): void {
-  onTestFinished(() => withEngine((engine) => removeWithDescendants(engine, imageName)));
+  const remove = async (engine: Engine) => {
+    await removeWithDescendants(engine, imageName);
+    return findImage(engine, imageName);
+  };
+  // Its container may still be ending.
+  onTestFinished(() => vi.waitUntil(async () => !(await withEngine(remove)), { timeout: 60_000 }).then(() => {}));
 }
 
 test('on a Mac, a failed pull names the mirror setting, and the first run then works on a slim base', async () => {
