@@ -34,19 +34,30 @@ const redis: Action = {
   }),
 };
 
+/** For a setup action with a cache of its own, which a later step may ask about. */
+function withMiss(action: Action): Action {
+  return {
+    ...action,
+    async plan(inputs, context) {
+      const plan = await action.plan(inputs, context);
+      return { ...plan, outputs: { ...plan.outputs, 'cache-hit': 'false' } };
+    },
+  };
+}
+
 /** docs/jobs.md lists the same. */
 export const ACTIONS: Record<string, Action> = {
   'actions/checkout': checkout,
-  'actions/setup-python': setupPython,
-  'astral-sh/setup-uv': setupUv,
+  'actions/setup-python': withMiss(setupPython),
+  'astral-sh/setup-uv': withMiss(setupUv),
   'hynek/setup-cached-uv': setupUv,
   'snok/install-poetry': installPoetry,
   'abatilo/actions-poetry': actionsPoetry,
   'pdm-project/setup-pdm': setupPdm,
   'pypa/hatch': installHatch,
-  'actions/setup-node': setupNode,
+  'actions/setup-node': withMiss(setupNode),
   'pnpm/action-setup': setupPnpm,
-  'actions/setup-go': setupGo,
+  'actions/setup-go': withMiss(setupGo),
   'extractions/setup-just': setupJust,
   'taiki-e/install-action': installAction,
   'supercharge/redis-github-action': redis,
