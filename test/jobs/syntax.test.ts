@@ -7,6 +7,7 @@ import { requirementOf } from '../../src/jobs/actions/setup/python.ts';
 import { ACTIONS } from '../../src/jobs/actions/table.ts';
 import { findPython, nodeFor } from '../../src/jobs/machine/versions.ts';
 import { parseAssignments } from '../../src/jobs/steps/command-files.ts';
+import { findMissing } from '../../src/jobs/steps/missing.ts';
 import { commandFor } from '../../src/jobs/steps/shells.ts';
 import { commandFilter, type Requests } from '../../src/jobs/steps/workflow-commands.ts';
 
@@ -86,4 +87,15 @@ test('the manual lists each action with the inputs that it honours', () => {
       inputs.length > 0 ? inputs.toSorted() : '',
     );
   }
+});
+
+test.each([
+  ["fatal: unable to access 'https://github.com/psf/black/': Could not resolve host: github.com", 'github.com'],
+  ['curl: (6) Could not resolve host: raw.githubusercontent.com', 'raw.githubusercontent.com'],
+  ['sudo: systemctl: command not found', 'systemctl'],
+  ['E: Unable to locate package language-pack-de', 'language-pack-de'],
+  ["fatal: unable to access 'https://github.com/a/b/': The requested URL returned error: 403", undefined],
+  ['step-1.sh: line 1: pytest: command not found', undefined],
+])('after "%s", what the machine lacks is %s', (output, lack) => {
+  expect(findMissing(output)).toEqual(lack && expect.stringContaining(lack));
 });

@@ -68,6 +68,7 @@ export async function cacheSteps(
       output: new Tail(builder.log),
       path: from.env.PATH as string,
       variables,
+      downloads: (await session.network()).env,
       serviceIds: {},
       files: variables.GITHUB_EVENT_PATH ? eventFiles(plan) : {},
     };

@@ -21,6 +21,10 @@ const SIGNS: [pattern: RegExp, reason: (found: string) => string][] = [
     /Failed to download:? `?\S*\/(python-build-standalone)\//,
     () => 'a tool downloads a Python of its own, which cannot be reached from here',
   ],
+  [
+    /(?:unable to access 'https:\/\/|curl: \(\d+\) .* )((?:[\w-]+\.)?github(?:usercontent)?\.com)(?:\/\S*': (?:Could not resolve|Failed to connect|CONNECT tunnel)|$| port)/m,
+    (host) => `it downloads from ${host}, which cannot be reached from here`,
+  ],
   [/No download found for request: ([\w.+-]+)/, (request) => `uv asks for ${request}, which cannot be supplied here`],
 ];
 
@@ -31,4 +35,15 @@ export function findMissing(lastLines: string): string | undefined {
     if (found) return reason(found);
   }
   return undefined;
+}
+
+/** The same for the password of the user's proxy or mirror, which only a step that installs gets. */
+export function findRefusedLogin(lastLines: string, downloads: Record<string, string>): string | undefined {
+  const hosts = Object.values(downloads).flatMap((url) => /:\/\/[^/]*@([^/:]+)/.exec(url)?.[1] ?? []);
+  // pip asks for the password, and fails for lack of an answer.
+  const isPlain = hosts.length > 0 && /proxy authentication required|in _prompt_for_password/i.test(lastLines);
+  const namesMirror =
+    hosts.some((host) => lastLines.includes(host)) && /\b401\b|authentication credentials/.test(lastLines);
+  if (!isPlain && !namesMirror) return undefined;
+  return 'a step that does more than install needs the password of your proxy or mirror, and does not get it';
 }

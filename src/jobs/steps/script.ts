@@ -10,7 +10,7 @@ import { oneLine } from '../../workflows/unread.ts';
 import { StepFailure } from '../actions/action.ts';
 import { NOT_COVERED_FILE, STEP_FILES } from '../machine/paths.ts';
 import { parseAssignments } from './command-files.ts';
-import { findMissing } from './missing.ts';
+import { findMissing, findRefusedLogin } from './missing.ts';
 import { commandFor } from './shells.ts';
 import { addPaths, type JobRun } from './state.ts';
 import { variablesOf } from './variables.ts';
@@ -80,7 +80,7 @@ export async function runScript(run: JobRun, script: Script): Promise<void> {
     });
 
   const lastLines = stripVTControlCharacters(tail.text());
-  const missing = outcome.files[NOT_COVERED_FILE] || (outcome.exitCode !== 0 && findMissing(lastLines));
+  const missing = outcome.files[NOT_COVERED_FILE] || (outcome.exitCode !== 0 && (await lackOf(run, lastLines)));
   if (missing) throw new NotCovered(oneLine(missing, 200));
   try {
     applyFiles(run, script, (name) => outcome.files[fileOf(name)]);
@@ -95,6 +95,10 @@ export async function runScript(run: JobRun, script: Script): Promise<void> {
     throw new NotCovered(`it uses the old command ::${requests.refused}`);
   }
   if (requests.refused) throw new StepFailure(`GitHub has turned off the command ::${requests.refused}`);
+}
+
+async function lackOf({ session, downloads }: JobRun, lastLines: string): Promise<string | undefined> {
+  return findMissing(lastLines) ?? (downloads ? undefined : findRefusedLogin(lastLines, (await session.network()).env));
 }
 
 function applyFiles({ state }: JobRun, script: Script, textOf: (name: CommandFile) => string | null | undefined) {

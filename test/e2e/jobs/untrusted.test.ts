@@ -50,10 +50,14 @@ test('a locked install goes through a mirror, whose password the checking steps 
     { run: 'uv run --locked python -c "import six"; hello; git diff --exit-code' },
     { run: `env | rev; sudo grep -rh ada: /etc/apt /tmp /workspace/uv.lock | rev` },
   ];
-  const project = projectWith({ test: jobWith(steps) }, { 'pyproject.toml': pyproject, 'uv.lock': lock });
+  const project = projectWith(
+    { test: jobWith(steps), uv: jobWith([UV, { run: 'uvx tox' }]), pip: jobWith([{ run: 'pip install tox; tox' }]) },
+    { 'pyproject.toml': pyproject, 'uv.lock': lock },
+  );
   const { job, receipt } = await check(project, [], env);
 
   expect(job('test').outcome).toBe('passed');
+  for (const id of ['uv', 'pip']) expect(job(id).outcome).toMatch(/^not-covered: .* password/);
   expect([...served]).toEqual(expect.arrayContaining(['apt', 'pypi', 'files']));
   // Reversed, it would pass the masks.
   expect(job('test').output).not.toContain([...secret].reverse().join(''));
