@@ -66,7 +66,8 @@ export async function runGit(git: Git, args: string[], options: RunOptions = {})
   if (git.signal.aborted) throw new Interrupted();
   const stderr = Buffer.from(result.stderr ?? []).toString();
   const { exitCode = -1 } = result;
-  if (exitCode !== 0 && !options.accept?.includes(exitCode)) {
+  // Git only warns of a path that is too long for it, and would leave its files out of the snapshot.
+  if ((exitCode !== 0 && !options.accept?.includes(exitCode)) || /name too long$/m.test(stderr)) {
     const reason = stderr.trim() || result.code || `it ended with ${result.signal ?? `status ${exitCode}`}`;
     throw new EnvironmentError('git', `git ${args[0]} failed in ${git.folder}\n${withoutCredentials(reason)}`);
   }
