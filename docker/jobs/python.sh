@@ -11,7 +11,7 @@ flock 9
 
 case $version in
 pypy*) spec= ;;
-*t) spec="python=${version%t}.*=*_cp3*t" ;;
+*t) spec="python ${version%t}.* *_cp3*t" ;;
 *) spec="python=$version" ;;
 esac
 if [ -z "$spec" ] || ! PREFIX=$prefix sh "$(dirname "$0")/../recipes/python.sh" "$spec"; then

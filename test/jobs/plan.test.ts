@@ -127,3 +127,14 @@ test('what cannot run as in CI is named before anything runs', async () => {
     );
   }
 });
+
+test('a job shares its install with one that gets the same inputs from its matrix', async () => {
+  const keyWith = async (version: string) => {
+    const step = { uses: 'actions/setup-python@v5', with: { 'python-version': version } };
+    const plan = await planOf([step], { matrix: { python: '3.12', older: '3.11' } });
+    return keyOf(plan, plan.steps, {}, PLATFORM);
+  };
+
+  expect(await keyWith('${{ matrix.python }}')).toEqual(await keyWith('3.12'));
+  expect(await keyWith('${{ matrix.older }}')).not.toEqual(await keyWith('3.12'));
+});

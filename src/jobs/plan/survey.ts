@@ -4,7 +4,7 @@ import { conditionHolds, fillTable } from '../../workflows/syntax/evaluate.ts';
 import { LIMITS } from '../../workflows/syntax/limits.ts';
 import type { LocalAction, PlacedStep } from '../../workflows/syntax/steps.ts';
 import { stepName, Unreadable } from '../../workflows/unread.ts';
-import { type ActionContext, type ActionPlan, StepFailure } from '../actions/action.ts';
+import { type ActionContext, type ActionPlan, type Inputs, StepFailure } from '../actions/action.ts';
 import { isLocal, loadLocal, localInputs } from '../actions/local.ts';
 import { findAction, inputsOf } from '../actions/table.ts';
 import { areKnown, fillWherePossible, sourcesIn } from './expressions.ts';
@@ -21,8 +21,8 @@ export interface SurveyedStep {
   script?: string;
   /** False if `script` may turn out otherwise. */
   isScriptKnown?: boolean;
-  /** Of one of our actions: the inputs that count, and what it will do. */
-  given?: Record<string, string>;
+  /** Of one of our actions: the inputs that count, filled in if no step can change them, and what it will do. */
+  given?: Inputs;
   plan?: ActionPlan;
   /** Of a composite action. */
   local?: Pick<LocalAction, 'inputs' | 'outputs'>;
@@ -101,8 +101,9 @@ async function fillIn(found: SurveyedStep, outer: SurveyScope): Promise<void> {
     isCertain &&= areKnown(sourcesIn(use.given), fixedVariables);
     const { isUntouched } = scope.progress;
     const context = { ...use.version, github: scope.contexts.github, isUntouched, read: scope.read };
-    found.given = use.given;
-    found.plan = await use.action.plan(inputsOf(use, scope), context);
+    const inputs = inputsOf(use, scope);
+    found.given = isCertain && areKnown(sourcesIn(use.given), new Set()) ? inputs : use.given;
+    found.plan = await use.action.plan(inputs, context);
   } catch (error) {
     if (isCertain || !(error instanceof NotCovered)) throw error;
   }
