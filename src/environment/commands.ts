@@ -1,10 +1,9 @@
 import type { Readable, Writable } from 'node:stream';
 import { tee } from '../artifacts/log-file.ts';
 import type { Container } from '../engine/container.ts';
-import { type CommandOptions, exec } from '../engine/exec.ts';
-import { EnvironmentError } from '../errors.ts';
+import type { CommandOptions } from '../engine/exec.ts';
+import { execOrThrow } from '../engine/exec-or-throw.ts';
 import { SCRIPTS, USER, WORKSPACE } from '../host/container-paths.ts';
-import { hintFor } from '../host/hints.ts';
 import { Tail } from '../host/tail.ts';
 import { secondsOf } from '../host/units.ts';
 import type { Transfer } from '../snapshots/types.ts';
@@ -29,15 +28,14 @@ export async function prepareWith(
   const { copy, timeout } = options;
   const tail = new Tail();
   const limit = timeout ? ['timeout', '--kill-after=5', `${secondsOf(timeout)}`] : [];
-  const status = await exec(container.handle, [...limit, ...command], {
-    ...options,
-    stdout: copy ? tee(copy, tail) : tail,
-  });
-  if (status === 0) return;
-  const outcome = timeout && status === TIMED_OUT ? `timed out after ${timeout}` : `failed with exit status ${status}`;
-  throw new EnvironmentError('setup', `${what} ${outcome}\n${tail.text()}`.trim(), {
-    fix: hintFor(tail.text(), status),
-  });
+  const output = copy && tee(copy, tail);
+  const meanings = timeout ? { [TIMED_OUT]: `timed out after ${timeout}` } : undefined;
+  await execOrThrow(
+    container,
+    [...limit, ...command],
+    { ...options, stdout: output, stderr: output },
+    { code: 'setup', what, tail, meanings },
+  );
 }
 
 export function runSetupCommand(

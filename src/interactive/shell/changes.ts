@@ -1,5 +1,5 @@
 import { Writable } from 'node:stream';
-import { exec } from '../../engine/exec.ts';
+import { execOrThrow } from '../../engine/exec-or-throw.ts';
 import type { Environment } from '../../environment/environment.ts';
 import { EnvironmentError } from '../../errors.ts';
 import { SCRIPTS } from '../../host/container-paths.ts';
@@ -70,10 +70,9 @@ async function runScript({ container, command }: Environment, action: string, in
       );
     },
   }).on('error', () => {});
-  const stderr = new Tail();
   // Not the environment's signal: the changes are also wanted after Ctrl-C, and after a service has died.
-  const options = { user: command.user, signal: new AbortController().signal, input, stdout, stderr };
-  const status = await exec(container.handle, ['sh', `${SCRIPTS}/run/changes.sh`, action], options);
-  if (status !== 0) throw new EnvironmentError('shell', `cannot tell what the shell changed\n${stderr.text()}`);
+  const options = { user: command.user, signal: new AbortController().signal, input, stdout };
+  const failure = { code: 'shell', what: "listing the shell's changes", tail: new Tail() };
+  await execOrThrow(container, ['sh', `${SCRIPTS}/run/changes.sh`, action], options, failure);
   return Buffer.concat(chunks);
 }
