@@ -2,13 +2,11 @@ import { PassThrough, type Readable, type Writable } from 'node:stream';
 import { text } from 'node:stream/consumers';
 import { markUsed } from '../cache/usage.ts';
 import { type Container, startLeader } from '../engine/container.ts';
-import { exec } from '../engine/exec.ts';
+import { execOrThrow } from '../engine/exec-or-throw.ts';
 import type { Image } from '../engine/images.ts';
 import { CACHE_VOLUME_PREFIX } from '../engine/names.ts';
 import { ensureVolume } from '../engine/volumes.ts';
-import { EnvironmentError } from '../errors.ts';
 import { RESULTS, SCRIPTS, USER } from '../host/container-paths.ts';
-import { hintFor } from '../host/hints.ts';
 import { Tail } from '../host/tail.ts';
 import type { ConnectedSession } from '../session/connect.ts';
 import { CERTIFICATE_ENV } from '../session/network.ts';
@@ -86,21 +84,13 @@ function createBuilder(
   log: (line: string) => void,
   signal: AbortSignal,
 ): Builder {
-  const run: Builder['run'] = async (command, { env, stdout, ...options } = {}) => {
-    const tail = new Tail(log);
-    const streams = { stdout: stdout ?? tail, stderr: tail };
-    const exitCode = await exec(container.handle, command, {
-      ...options,
-      ...streams,
-      env: { ...commonEnv, ...env },
-      signal,
-    });
-    if (exitCode === 0) return;
-    const output = tail.text();
-    throw new EnvironmentError('provision', `${title} failed with exit status ${exitCode}\n${output}`.trim(), {
-      fix: hintFor(output, exitCode),
-    });
-  };
+  const run: Builder['run'] = (command, { env, ...options } = {}) =>
+    execOrThrow(
+      container,
+      command,
+      { ...options, env: { ...commonEnv, ...env }, signal },
+      { code: 'provision', what: title, tail: new Tail(log) },
+    );
   const capture: Builder['capture'] = async (command, options) => {
     const stdout = new PassThrough();
     const [output] = await Promise.all([

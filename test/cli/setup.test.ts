@@ -2,7 +2,7 @@ import { readdirSync } from 'node:fs';
 import path from 'node:path';
 import { rootCertificates } from 'node:tls';
 import { pathToFileURL } from 'node:url';
-import { expect, onTestFinished, test, vi } from 'vitest';
+import { expect, test } from 'vitest';
 import { changesFrom, maskLogin, resolveTyped } from '../../src/cli/setup/answers.ts';
 import { ensureEngine } from '../../src/cli/setup/engine.ts';
 import type { SetupFlags } from '../../src/cli/setup/flags.ts';
@@ -35,11 +35,14 @@ function wizardOn(host: Host, answers?: unknown[]): Wizard & { said: string[] } 
   };
 }
 
-function redirectLangBotTo(folder: string): void {
-  vi.stubEnv('GIT_CONFIG_COUNT', '1');
-  vi.stubEnv('GIT_CONFIG_KEY_0', `url.${pathToFileURL(folder)}.insteadOf`);
-  vi.stubEnv('GIT_CONFIG_VALUE_0', LANGBOT_REPOSITORY);
-  onTestFinished(() => void vi.unstubAllEnvs());
+async function hostCloning(platform: NodeJS.Platform, folder: string): Promise<Host> {
+  const { host } = await mockDesktop(platform);
+  const redirect = {
+    GIT_CONFIG_COUNT: '1',
+    GIT_CONFIG_KEY_0: `url.${pathToFileURL(folder)}.insteadOf`,
+    GIT_CONFIG_VALUE_0: LANGBOT_REPOSITORY,
+  };
+  return { ...host, env: { PATH: process.env.PATH, ...host.env, ...redirect } };
 }
 
 const plainProject = () => createRepository({ 'contracts.toml': configOf(), 'requirements.txt': REQUIREMENTS }).root;
@@ -73,8 +76,7 @@ test('a fresh clone becomes the project, and is not cloned twice', async () => {
     'pyproject.toml': '[project]\nname = "langbot"\n',
     'tests/utils/required_suites.py': 'REQUIRED_CONTRACTS = {\n}\n',
   });
-  redirectLangBotTo(upstream.root);
-  const { host } = await mockDesktop('darwin');
+  const host = await hostCloning('darwin', upstream.root);
   const wizard = wizardOn(host, ['clone', '~/code/LangBot']);
   const directory = path.join(host.home, 'code', 'LangBot');
   expect(await chooseProject(wizard, {})).toMatchObject({ name: 'LangBot', directory });
@@ -88,8 +90,7 @@ test('a fresh clone becomes the project, and is not cloned twice', async () => {
 });
 
 test('a failed clone leaves nothing, and a folder in use is refused', async () => {
-  redirectLangBotTo(temporaryFolder());
-  const wizard = wizardOn((await mockDesktop('linux')).host);
+  const wizard = wizardOn(await hostCloning('linux', temporaryFolder()));
   await expect(chooseProject(wizard, { clone: 'LangBot' })).rejects.toMatchObject({ code: 'fetch' });
   expect(readdirSync(wizard.cwd)).toEqual([]);
   writeFiles(wizard.cwd, { 'mine/notes.txt': '' });

@@ -92,8 +92,9 @@ describe('a pinned source', () => {
     const context = createContext();
     const program = path.join(temporaryFolder(), 'fetch.mjs');
     const contents = `import { openCommit } from '../../src/sources/fetch.ts';
+      import { currentHost } from '../../src/host/host.ts';
       const [repository, revision, cacheFolder] = process.argv.slice(2);
-      await openCommit(repository, revision, { cacheFolder, signal: new AbortController().signal });`;
+      await openCommit(repository, revision, { host: currentHost(), cacheFolder, signal: new AbortController().signal });`;
     await build({
       stdin: { contents, resolveDir: import.meta.dirname },
       banner: { js: `const require = process.getBuiltinModule('module').createRequire(import.meta.url);` },
