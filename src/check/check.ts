@@ -7,8 +7,8 @@ import { inSession } from '../session/session.ts';
 import { type Choice, choose } from './choose/choose.ts';
 import type { Decision } from './choose/walk.ts';
 import { compareWithBase } from './compare.ts';
+import type { JobOptions } from './job-options.ts';
 import { baseOf, listed } from './list.ts';
-import type { JobOptions } from './options.ts';
 import { runJobs } from './run-jobs.ts';
 
 /** Runs the jobs of a pull request. It throws for wrong usage, a conflict or a refused workflow; all else is in the receipt. */

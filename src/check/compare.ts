@@ -8,7 +8,7 @@ import { inSession, type Session } from '../session/session.ts';
 import type { Base } from '../snapshots/base.ts';
 import { choose } from './choose/choose.ts';
 import type { Decision } from './choose/walk.ts';
-import type { JobOptions } from './options.ts';
+import type { JobOptions } from './job-options.ts';
 import { runJobs } from './run-jobs.ts';
 
 /** No label starts with "@". */

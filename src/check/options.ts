@@ -1,5 +1,4 @@
 import type { ListedJob } from '../report/check-receipt.ts';
-import type { SuiteOptions } from '../run/suite.ts';
 import type { RunOptions } from '../session/options.ts';
 
 export interface CheckOptions extends Omit<RunOptions, 'suites' | 'pytestArgs' | 'collectOnly'> {
@@ -12,6 +11,3 @@ export interface CheckOptions extends Omit<RunOptions, 'suites' | 'pytestArgs' |
   /** Hears of each job before any runs, and again whenever something is decided for it. */
   onJob?: ((job: ListedJob) => void) | undefined;
 }
-
-/** With what the CLI adds. */
-export type JobOptions = CheckOptions & Pick<SuiteOptions, 'program' | 'onFailure'>;

@@ -5,7 +5,7 @@ import { commandLine } from '../run/reproduce.ts';
 import { requireDockerConsent } from '../session/consent.ts';
 import type { Choice } from './choose/choose.ts';
 import type { ChosenJob } from './choose/walk.ts';
-import type { JobOptions } from './options.ts';
+import type { JobOptions } from './job-options.ts';
 
 const NEEDS_CONSENT =
   'it uses Docker, which gives it control of the engine. If you trust this checkout, add --allow-docker';

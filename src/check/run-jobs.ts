@@ -7,8 +7,8 @@ import { connect } from '../session/connect.ts';
 import { explain } from '../session/explain.ts';
 import type { Choice } from './choose/choose.ts';
 import type { ChosenJob, Decision, Performed } from './choose/walk.ts';
+import type { JobOptions } from './job-options.ts';
 import { listed, preview } from './list.ts';
-import type { JobOptions } from './options.ts';
 import { createQueue } from './queue.ts';
 import { obstacleOf, runnableOf } from './readiness.ts';
 

@@ -1,15 +1,10 @@
 import { PassThrough, type Readable } from 'node:stream';
 import { text } from 'node:stream/consumers';
-import { createRunFolder, createSuiteFolder } from '../artifacts/run-folder.ts';
 import { exec } from '../engine/exec.ts';
-import { createEnvironment, type Environment } from '../environment/environment.ts';
-import { trimAfterBuilding } from '../run/suites.ts';
-import { connect, sweepInBackground } from '../session/connect.ts';
-import { requireDockerConsent } from '../session/consent.ts';
 import { explain } from '../session/explain.ts';
 import type { SessionOptions } from '../session/options.ts';
-import { openSession, type Session } from '../session/session.ts';
-import { findRunnable } from './find.ts';
+import { openSession } from '../session/session.ts';
+import { enterSuite } from './enter.ts';
 
 export interface EnvironmentOptions extends SessionOptions {
   suite: string;
@@ -41,22 +36,4 @@ export async function startEnvironment(options: EnvironmentOptions): Promise<Sta
     },
     stop: session.close,
   };
-}
-
-/** The environment stops when the session closes. */
-export async function enterSuite(opened: Session, name: string): Promise<Environment> {
-  // What follows "--" is the shell's command here, and not for the suite's tests.
-  const runnable = await findRunnable(opened, { ...opened.options, suites: [name], pytestArgs: [] });
-  await requireDockerConsent(opened, runnable.plan);
-  const { session, plan, provisioned, env } = await runnable.prepare(await connect(opened));
-  const folder = createSuiteFolder(createRunFolder(session), plan.label);
-  const environment = await createEnvironment(session, {
-    plan,
-    provisioned,
-    folder,
-    env,
-  });
-  sweepInBackground(session);
-  await Promise.all([environment.setUp(), trimAfterBuilding(session)]);
-  return environment;
 }

@@ -33,8 +33,8 @@ test('the tarball holds all that a run reads, and nothing that a run left', () =
   const files = packed.files.map((file) => file.path);
   const needed = toolkit.git('ls-files', 'bin', 'docker', 'profiles', 'examples', 'contracts.schema.json').split('\n');
 
-  // npm packs no .gitignore.
-  expect(needed.filter((file) => !files.includes(file) && !file.endsWith('.gitignore'))).toEqual([]);
+  // npm packs neither of these.
+  expect(needed.filter((file) => !files.includes(file) && !/\.(gitignore|npmrc)$/.test(file))).toEqual([]);
   expect(files.filter((file) => LEFTOVERS.includes(file))).toEqual([]);
   expect(files.filter((file) => /^dist\/(?!types\/)/.test(file)).sort()).toEqual([
     'dist/NOTICES.txt',

@@ -1,6 +1,6 @@
 import { checkJobs } from '../../check/check.ts';
+import type { JobOptions } from '../../check/job-options.ts';
 import { listJobs } from '../../check/list.ts';
-import type { JobOptions } from '../../check/options.ts';
 import { formatJobList } from '../../report/check-jobs.ts';
 import { formatCheck } from '../../report/check-summary.ts';
 import { createJobTable } from '../check/table.ts';

@@ -1,6 +1,6 @@
+import { enterSuite } from '../../interactive/enter.ts';
 import { parsePort } from '../../interactive/shell/publish.ts';
 import { attachShell } from '../../interactive/shell/shell.ts';
-import { enterSuite } from '../../interactive/start.ts';
 import { inSession } from '../../session/session.ts';
 import { type Invocation, present, refuseFlags } from '../invocation.ts';
 
