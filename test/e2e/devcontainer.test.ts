@@ -75,9 +75,9 @@ test('it opens with no contractbox, and one can test, commit and serve in it', a
 
   await execa('docker', ['exec', '--detach', '--workdir=/workspace', id, 'python', '-m', 'http.server', '8000']);
   const { stdout: address } = await execa('docker', ['port', id, '8000']);
-  await expect
-    .poll(async () => (await fetch(`http://${address}/web/answer/index.js`)).text(), { timeout: 30_000 })
-    .toContain('42');
+  // Until the server listens, the engine accepts and closes at once, and Node 20's first fetch then never settles.
+  const get = () => fetch(`http://${address}/web/answer/index.js`, { signal: AbortSignal.timeout(3000) });
+  await expect.poll(async () => (await get()).text(), { timeout: 30_000 }).toContain('42');
 });
 
 test("the toolkit's own runs the seekdb suite", async () => {
