@@ -21,7 +21,8 @@ export async function pullImage(
     await pull().catch(async (error: unknown) => {
       // The classic image store lets a digest name one platform's image, and it names another's now.
       if (!/cannot overwrite digest/i.test(messageOf(error))) throw error;
-      await engine.docker.getImage(name).remove({ noprune: true });
+      // Forced, since a container may still use that image. It then loses only the name.
+      await engine.docker.getImage(name).remove({ force: true, noprune: true });
       await pull();
     });
   } catch (cause) {
