@@ -35,6 +35,12 @@ interface RunOptions {
 const INHERITED =
   /^GIT_(DIR|(IMPLICIT_)?WORK_TREE|COMMON_DIR|(INDEX|SHALLOW|GRAFT)_FILE|(ALTERNATE_)?OBJECT_DIRECTOR(Y|IES)|PREFIX|NAMESPACE|QUARANTINE_PATH|CONFIG|ATTR_SOURCE|DEFAULT_HASH|\w+_PATHSPECS)$/i;
 
+/**
+ * Git only warns of a path that is too long for it, and would leave its files out of the snapshot. It also looks for
+ * .gitattributes in folders that are not on disk, which loses nothing.
+ */
+const PASSED_OVER = /^(?!warning: unable to access '.*\/\.gitattributes').*name too long$/m;
+
 const SETTINGS = {
   'core.hooksPath': '/dev/null',
   'core.fsmonitor': '',
@@ -66,8 +72,7 @@ export async function runGit(git: Git, args: string[], options: RunOptions = {})
   if (git.signal.aborted) throw new Interrupted();
   const stderr = Buffer.from(result.stderr ?? []).toString();
   const { exitCode = -1 } = result;
-  // Git only warns of a path that is too long for it, and would leave its files out of the snapshot.
-  if ((exitCode !== 0 && !options.accept?.includes(exitCode)) || /name too long$/m.test(stderr)) {
+  if ((exitCode !== 0 && !options.accept?.includes(exitCode)) || PASSED_OVER.test(stderr)) {
     const reason = stderr.trim() || result.code || `it ended with ${result.signal ?? `status ${exitCode}`}`;
     throw new EnvironmentError('git', `git ${args[0]} failed in ${git.folder}\n${withoutCredentials(reason)}`);
   }
