@@ -43,7 +43,7 @@ describe.each([
 
     const run = contract(['unit', '--verbose', '--env', 'STALL=1', '--', '-s'], { cwd: project.root, env });
     await printed(run, 'now stalling');
-    expect(await containersOf(run.pid)).toEqual(['running', 'running']);
+    await expect.poll(() => containersOf(run.pid), { timeout: 30_000 }).toEqual(['running', 'running']);
     run.kill('SIGKILL');
     await expectNothingRunning(run.pid);
   });

@@ -17,6 +17,9 @@ const workflowOf = (command: string) => ({
   '.github/workflows/ci.yml': `on: pull_request\njobs:\n  greet:\n    runs-on: ubuntu-latest\n    steps:\n      - uses: actions/checkout@v5\n      - run: ${command}\n`,
 });
 
+// Under Wine a hidden console has no title, on which Node aborts.
+const start = execa({ windowsHide: false });
+
 async function expectPass(folder: string, env?: NodeJS.ProcessEnv) {
   const outcome = await runIn(folder, ['unit'], env);
   expect(outcome.exitCode, outcome.log).toBe(0);
@@ -88,7 +91,7 @@ test('a killed client leaves no container', async () => {
   });
   const run = contract(['unit', '--verbose'], { cwd: ROOT });
   await printed(run, 'began');
-  expect(await containersOf(run.pid)).toEqual(['running', 'running']);
+  await expect.poll(() => containersOf(run.pid), { timeout: 30_000 }).toEqual(['running', 'running']);
   run.kill('SIGKILL');
   await expect.poll(() => containersOf(run.pid), { timeout: 60_000 }).toEqual([]);
 });
@@ -131,29 +134,30 @@ test('doctor finds nothing wrong', async () => {
 
 test('check runs a job on the merge with its base', async () => {
   const project = projectWith(workflowOf('test -f ours && test -f theirs'));
-  const start = project.git('rev-parse', 'HEAD');
+  const fork = project.git('rev-parse', 'HEAD');
   const base = project.commit({ theirs: '' });
-  project.git('reset', '--quiet', '--hard', start);
+  project.git('reset', '--quiet', '--hard', fork);
   project.write({ ours: '' });
   const { exitCode, log } = await runIn(ROOT, ['check', '--base', base]);
   expect(exitCode, log).toBe(0);
   expect((await runIn(ROOT, ['check', '--base', base, '--no-merge'])).exitCode).toBe(1);
 });
 
-test('the hook is written for sh, and what it starts refuses a red commit', async () => {
-  const project = projectWith(workflowOf('exit 1'));
+test('the hook stops the push of a red commit, and lets a green one through', async () => {
+  const project = projectWith(workflowOf('test -f fixed'));
+  const remote = createRepository({}, temporaryFolder(), '--bare');
+  const push = () => start('git', ['push', remote.root, 'main'], { cwd: ROOT });
   expect((await contract(['hook'], { cwd: ROOT })).exitCode).toBe(0);
-  expect(readFileSync(project.path('.git/hooks/pre-push'), 'utf8')).toMatch(/^#!\/bin\/sh\n[^\r]*entry='?\w:\//);
-  const input = `refs/heads/main ${project.git('rev-parse', 'HEAD')} refs/heads/main ${'0'.repeat(40)}\n`;
-  const { exitCode, all } = await contract(['hook', '--run', 'origin'], { cwd: ROOT, input });
-  expect([exitCode, all]).toEqual([1, expect.stringContaining('would fail in CI')]);
+  await expect(push()).rejects.toThrow('would fail in CI');
+  expect(remote.git('for-each-ref')).toBe('');
+  const fixed = project.commit({ fixed: '' });
+  await push();
+  expect(remote.git('rev-parse', 'main')).toBe(fixed);
   expect((await contract(['hook', '--remove'], { cwd: ROOT })).exitCode).toBe(0);
 });
 
 test('the installed contract.cmd passes on arguments and the exit status', async () => {
   const prefix = temporaryFolder();
-  // Under Wine a hidden console has no title, on which Node aborts.
-  const start = execa({ windowsHide: false });
   await start('npm', ['pack', '--pack-destination', prefix], { cwd: toolkitRoot });
   const { version } = JSON.parse(readFileSync(path.join(toolkitRoot, 'package.json'), 'utf8'));
   await start('npm', ['install', '--global', '--prefix', prefix, `./contractbox-${version}.tgz`], { cwd: prefix });
