@@ -10,7 +10,7 @@ const CLEANUP_TIMEOUT_MS = 15_000;
 /** Removes what a killed run left: containers that never started, and scratch volumes with the containers on them. */
 export async function sweep(engine: Engine): Promise<void> {
   const [containers, { Volumes }] = await Promise.all([
-    engine.docker.listContainers({ all: true, filters: { label: [LABEL], status: ['created', 'exited'] } }),
+    engine.docker.listContainers({ all: true, filters: { label: [LABEL] } }),
     engine.docker.listVolumes({ filters: { label: [LABEL] } }),
   ]);
   // By the engine's own clock, which in a virtual machine may be hours from ours.
@@ -20,8 +20,9 @@ export async function sweep(engine: Engine): Promise<void> {
     return (await now) - createdAt > ABANDONED_AFTER_MS;
   };
   await Promise.all([
-    ...containers.map(async ({ Id, Names: [path = ''], Created }) => {
-      if (!isOurs(path)) return;
+    ...containers.map(async ({ Id, Names: [path = ''], Created, State }) => {
+      // Not the engine's own filter: Podman's misses a container that was attached to and never started.
+      if (!isOurs(path) || !['created', 'exited'].includes(State)) return;
       if (ownerHasEnded(path.slice(1), NAME_PREFIX) || (await isOld(Created * 1000))) await removeContainer(engine, Id);
     }),
     ...(Volumes ?? []).map(async ({ Name, CreatedAt = '' }: { Name: string; CreatedAt?: string }) => {
