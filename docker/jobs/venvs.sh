@@ -1,12 +1,13 @@
 #!/bin/sh
 # Looks at the Pythons and virtual environments that a job's cached steps left.
 #
-# venvs.sh list     prints their folders, the project's last
-# venvs.sh finish   compiles what uv installed, and prints the .dist-info folder of each local package that it built
+# venvs.sh list    prints their folders, the project's last
+# venvs.sh local   prints the .dist-info folder of each local package that uv built
 set -eu
 
 list_venvs() {
-  find "$HOME" /workspace -maxdepth 6 -name node_modules -prune -o -name pyvenv.cfg -printf '%h\n' || true
+  find "$HOME" /workspace -maxdepth 6 \( -name node_modules -o -name site-packages \) -prune \
+    -o -name pyvenv.cfg -printf '%h\n' || true
 }
 
 if [ "$1" = list ]; then
@@ -16,7 +17,5 @@ if [ "$1" = list ]; then
 fi
 list_venvs | while IFS= read -r venv; do
   grep -q '^uv = ' "$venv/pyvenv.cfg" || continue
-  # This only saves time, so a failure is left for the steps to find.
-  "$venv/bin/python" -I "$(dirname "$0")/../python/bytecode.py" uv >&2 </dev/null || true
   grep -ls '"dir_info"' "$venv"/lib/python3*/site-packages/*/direct_url.json | sed 's|/direct_url.json$||'
 done

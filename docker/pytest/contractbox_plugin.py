@@ -21,7 +21,7 @@ from contractbox_log import MAX_REASON, EventLog, Record, explain
 # The settings of a suite's own pytest. Those of every other one are in a file, since tox and others clear variables.
 VARIABLE = "CONTRACT_PYTEST"
 SETTINGS_FILE = "/out/pytest.json"
-KEPT_BYTECODE = "/opt/venv/.bytecode/contractbox_bytecode.py"
+KEPT_BYTECODE = f"{sys.prefix}/.bytecode/contractbox_bytecode.py"
 
 
 # Innermost, since with an old pluggy pytest's own wrapper would keep an error from us.

@@ -1,16 +1,19 @@
-"""Compiles ahead, on the suite's own Python, so that no run has to.
+"""Compiles ahead, on the Python of one environment, so that no run has to.
 
-bytecode.py pip        all of the venv, as pip does
-bytecode.py uv         its downloaded packages, except files that warn: after uv, those warn during the run
-bytecode.py checkout   the checkout and pytest's plugins, for contractbox_bytecode.py to hand out
+bytecode.py all    every installed module, as pip does
+bytecode.py kept   the installed modules that lack bytecode; and for contractbox_bytecode.py to hand out, the checkout
+                   and pytest's plugins. Where a folder has very many, it takes those named on standard input, and
+                   prints the folder. A file that warns is left out, so that it warns in the run as it does in CI.
 """
 
 import compileall
 import contextlib
 import importlib.util
+import itertools
 import marshal
 import os
 import shutil
+import struct
 import sys
 import warnings
 from pathlib import Path
@@ -21,76 +24,135 @@ store = importlib.util.module_from_spec(specification)
 specification.loader.exec_module(store)
 
 SITE = Path(sys.prefix, "lib", "python{}.{}".format(*sys.version_info), "site-packages")
+WORKSPACE = Path("/workspace")
+# What the last call compiled, in the project's cache.
+EARLIER = Path("/cache/bytecode", importlib.util.source_hash(f"{sys.version} {SITE}".encode()).hex())
+# Compiling more takes longer than learning which of them a run imports.
+MANY_INSTALLED = 2000
+MANY_IN_CHECKOUT = 300
 
 
-def main(what: str) -> None:
-    if what == "pip":
-        for_each(compile_always, modules_below(SITE, set()))
-    elif what == "uv":
-        # The files of a lower image have been compiled there.
-        started = SERVER.stat().st_ctime
-        local = files_of(record.parent for record in SITE.glob("*.dist-info/direct_url.json"))
-        modules = modules_below(SITE, {"tests", "test"})
-        for_each(compile_if_silent, [file for file in modules if file.stat().st_ctime >= started and file not in local])
-    else:
+def compile_all() -> None:
+    for_each(compile_with_warnings_off, list(modules_below(SITE, set())))
+
+
+def compile_kept(imported: list) -> None:
+    def choose(root: Path, modules, limit: int) -> list:
+        some = list(itertools.islice(modules, limit))
+        if len(some) < limit:
+            return some
+        print(root)
+        return [file for file in map(Path, imported) if root in file.parents and file.is_file()]
+
+    lacking = (file for file in modules_below(SITE, {"tests", "test"}) if not has_bytecode(file))
+    installed = choose(SITE, lacking, MANY_INSTALLED)
+    checkout, rewritten = [], []
+    if (SITE / "_pytest").is_dir():
         os.makedirs(store.FOLDER, exist_ok=True)
-        compile_always(shutil.copy(SERVER, store.FOLDER))
-        modules = modules_below(Path("/workspace"), {".git", "node_modules", ".venv"})
-        plugins = [file.parent for file in SITE.glob("*-info/entry_points.txt") if b"[pytest11]" in file.read_bytes()]
-        for_each(store_module, modules)
-        for_each(store_rewritten, [*filter(is_test, modules), *files_of(plugins)])
+        compile_with_warnings_off(shutil.copy(SERVER, store.FOLDER))
+        checkout = choose(WORKSPACE, modules_below(WORKSPACE, {".git", "node_modules"}), MANY_IN_CHECKOUT)
+        checkout = [file for file in checkout if "site-packages" not in file.parts]
+        rewritten = [*filter(is_test, checkout), *plugin_files()]
+
+    tasks = [("python", file) for file in {*installed, *checkout}]
+    with unless_it_warns():
+        tasks += [(store.name_of_rewriter(pytest_rewriter()), file) for file in rewritten]
+    for (compiler, file), entry, code in compile_with_earlier(tasks):
+        with contextlib.suppress(OSError):
+            if compiler == "python" and SITE in file.parents:
+                write_bytecode(file, code)
+            else:
+                Path(store.FOLDER, entry).write_bytes(code)
 
 
-def for_each(work, files: list) -> None:
-    if len(files) < 50:
-        list(map(work, files))
-        return
+def compile_with_earlier(tasks: list) -> list:
+    """Each task that compiles, with the name of its entry and its code. Names come from the source, so none is stale."""
+    known = {}
+    with contextlib.suppress(OSError, EOFError, ValueError):
+        known = marshal.loads(EARLIER.read_bytes())
+    entries = {store.entry_of(compiler, str(file), file.read_bytes()): (compiler, file) for compiler, file in tasks}
+    missing = [entry for entry in entries if entry not in known]
+    if missing:
+        known.update(zip(missing, for_each(compile_task, [entries[entry] for entry in missing])))
+        EARLIER.parent.mkdir(exist_ok=True)
+        partial = EARLIER.with_suffix(f".{os.urandom(8).hex()}")
+        partial.write_bytes(marshal.dumps({entry: known[entry] for entry in entries}))
+        partial.replace(EARLIER)
+    return [(task, entry, known[entry]) for entry, task in entries.items() if known[entry]]
+
+
+def for_each(work, items: list) -> list:
+    if len(items) < 50:
+        return list(map(work, items))
     import multiprocessing
 
     with multiprocessing.get_context("fork").Pool(len(os.sched_getaffinity(0))) as pool:
-        pool.map(work, files, 16)
+        return pool.map(work, items, 16)
 
 
-def modules_below(root: Path, skipped: set) -> list:
-    found = []
+def modules_below(root: Path, skipped: set):
     for folder, children, names in os.walk(root):
         children[:] = [child for child in children if child not in skipped]
-        found += [Path(folder, name) for name in names if name.endswith(".py")]
-    return [file for file in found if not file.is_symlink()]
+        if "pyvenv.cfg" in names:
+            children.clear()
+        files = (Path(folder, name) for name in names if name.endswith(".py"))
+        yield from (file for file in files if not file.is_symlink() and os.access(file, os.R_OK))
 
 
-def files_of(distributions) -> set:
-    records = [folder / "RECORD" for folder in distributions if (folder / "RECORD").exists()]
+def plugin_files() -> set:
+    plugins = [file.parent for file in SITE.glob("*-info/entry_points.txt") if b"[pytest11]" in file.read_bytes()]
+    records = [folder / "RECORD" for folder in plugins if (folder / "RECORD").exists()]
     names = [line.split(",")[0] for record in records for line in record.read_text(errors="replace").splitlines()]
-    return {SITE / name for name in names if name.endswith(".py")}
+    return {SITE / name for name in names if name.endswith(".py") and (SITE / name).is_file()}
 
 
 def is_test(file: Path) -> bool:
     return file.name == "conftest.py" or file.name.startswith("test_") or file.name.endswith("_test.py")
 
 
+def has_bytecode(file: Path) -> bool:
+    return os.path.exists(importlib.util.cache_from_source(file))
+
+
+def write_bytecode(file: Path, code: bytes) -> None:
+    """In the form of PEP 552, checked by the source's time and size."""
+    status = file.stat()
+    header = importlib.util.MAGIC_NUMBER + struct.pack("<3I", 0, int(status.st_mtime) % 2**32, status.st_size % 2**32)
+    target = Path(importlib.util.cache_from_source(file))
+    target.parent.mkdir(exist_ok=True)
+    target.write_bytes(header + code)
+
+
 @contextlib.contextmanager
 def unless_it_warns():
-    """What fails or warns is left for the run, where it does so as in CI."""
     with contextlib.suppress(Exception), warnings.catch_warnings():
         warnings.simplefilter("error")
         yield
 
 
-def compile_always(file: Path) -> None:
+def compile_with_warnings_off(file: Path) -> None:
     with warnings.catch_warnings():
         warnings.simplefilter("ignore")
         compileall.compile_file(file, quiet=2)
 
 
-def compile_if_silent(file: Path) -> None:
+def compile_task(task: tuple) -> bytes:
+    """Empty if the file fails or warns."""
+    compiler, file = task
     with unless_it_warns():
-        compileall.compile_file(file, quiet=2)
+        if compiler == "python":
+            return marshal.dumps(compile(file.read_bytes(), str(file), "exec", dont_inherit=True))
+        # pytest stamps its cache with the file's status or, since 9.2, with a hash of its source.
+        stamp, code = pytest_rewriter()._rewrite_test(file, DefaultConfig())
+        if isinstance(stamp, os.stat_result):
+            return marshal.dumps((None, code))
+        if stamp == importlib.util.source_hash(file.read_bytes()):
+            return marshal.dumps((stamp, code))
+    return b""
 
 
-def store_module(file: Path) -> None:
-    with unless_it_warns():
-        save("python", file, compile(file.read_bytes(), str(file), "exec", dont_inherit=True))
+def pytest_rewriter():
+    return importlib.import_module("_pytest.assertion.rewrite")
 
 
 class DefaultConfig:
@@ -100,24 +162,8 @@ class DefaultConfig:
         return {store.PASS_HOOK: False}[name]
 
 
-def store_rewritten(file: Path) -> None:
-    with unless_it_warns():
-        from _pytest.assertion import rewrite
-
-        # pytest stamps its cache with the file's status or, since 9.2, with a hash of its source.
-        stamp, code = rewrite._rewrite_test(file, DefaultConfig())
-        if isinstance(stamp, os.stat_result):
-            save(rewrite.PYC_TAIL, file, (None, code))
-        elif stamp == importlib.util.source_hash(file.read_bytes()):
-            save(rewrite.PYC_TAIL, file, (stamp, code))
-
-
-def save(compiler: str, file: Path, code) -> None:
-    data = marshal.dumps(code)
-    entry = store.entry_of(compiler, str(file), file.read_bytes())
-    Path(f"{entry}.{os.getpid()}").write_bytes(data)
-    os.replace(f"{entry}.{os.getpid()}", entry)
-
-
 if __name__ == "__main__":
-    main(sys.argv[1])
+    if sys.argv[1] == "all":
+        compile_all()
+    else:
+        compile_kept(os.fsdecode(sys.stdin.buffer.read()).splitlines())

@@ -9,18 +9,24 @@ import sys
 from importlib.machinery import SourceFileLoader
 from importlib.util import source_hash
 
-FOLDER = "/opt/venv/.bytecode"
+FOLDER = f"{sys.prefix}/.bytecode"
 PASS_HOOK = "enable_assertion_pass_hook"
 
 
 def entry_of(compiler: str, path: str, source: bytes) -> str:
     key = f"{sys.implementation.cache_tag} {sys.flags.optimize} {compiler} {path}\0"
-    return f"{FOLDER}/{source_hash(os.fsencode(key) + source).hex()}"
+    return source_hash(os.fsencode(key) + source).hex()
+
+
+def name_of_rewriter(rewrite) -> str:
+    """A pytest that is itself being edited keeps its version."""
+    with open(rewrite.__file__, "rb") as source:
+        return rewrite.PYC_TAIL + source_hash(source.read()).hex()
 
 
 def load(compiler: str, path: str, source: bytes):
     try:
-        with open(entry_of(compiler, path, source), "rb") as entry:
+        with open(f"{FOLDER}/{entry_of(compiler, path, source)}", "rb") as entry:
             return marshal.loads(entry.read())
     except OSError:
         return None
@@ -49,6 +55,7 @@ def serve_pytest(rewrite) -> None:
     ):
         return
     rewrite_test = rewrite._rewrite_test
+    compiler = name_of_rewriter(rewrite)
 
     def rewriter():
         return rewrite.rewrite_asserts, rewrite.AssertionRewriter, dict(vars(rewrite.AssertionRewriter))
@@ -61,7 +68,7 @@ def serve_pytest(rewrite) -> None:
         if rewriter() == original and config and not (more or options or config.getini(PASS_HOOK)):
             status = os.stat(file)
             with open(file, "rb") as source:
-                entry = load(rewrite.PYC_TAIL, str(file), source.read())
+                entry = load(compiler, str(file), source.read())
             if entry:
                 stamp, code = entry
                 return stamp or status, code

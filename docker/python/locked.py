@@ -47,7 +47,7 @@ def relock(*options: str) -> bool:
         run(UV, "lock", *options)
         return True
     original = lock.read_bytes()
-    index = main_index(locked_packages())
+    index = main_index(locked_packages()) if MIRROR else ""
     own, mirrored = (f'registry = "{url}"'.encode() for url in (index, MIRROR or index))
     given = original.replace(own, mirrored)
     if given != original:
@@ -59,12 +59,12 @@ def relock(*options: str) -> bool:
     return result != given
 
 
-def install_from_mirror(selection: list[str], others: list[dict]) -> None:
+def install_from_mirror(selection: list[str], others: list[dict], *options: str) -> None:
     """`uv sync --frozen` downloads from the lock's own URLs, so ask the mirror for the same versions and hashes."""
     left_out = [f"--no-emit-package={package['name']}" for package in others]
     with tempfile.NamedTemporaryFile(suffix=".txt") as pins:
         run_untraced(UV, "export", "--quiet", *selection, *left_out, f"--output-file={pins.name}")
-        run_untraced(UV, "pip", "install", "--no-deps", f"--requirements={pins.name}")
+        run_untraced(UV, "pip", "install", "--no-deps", *options, f"--requirements={pins.name}")
 
 
 def main_index(packages: list[dict]) -> str:

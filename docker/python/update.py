@@ -58,15 +58,11 @@ def shares_files(files: dict[Path, set[str]], changed: set[Path], own: set[str])
 
 
 def remove(files) -> None:
-    """With their bytecode, and the folders that this empties: those would still import."""
+    """With the folders that this empties: those would still import."""
     folders = set()
     for file in map(Path, files):
-        for path in [
-            file,
-            *(file.parent.glob(f"__pycache__/{file.stem}.cpython-*.pyc") if file.suffix == ".py" else []),
-        ]:
-            path.unlink(missing_ok=True)
-        folders.update(folder for folder in [file.parent / "__pycache__", *file.parents] if VENV in folder.parents)
+        file.unlink(missing_ok=True)
+        folders.update(folder for folder in file.parents if VENV in folder.parents)
     for folder in sorted(folders, reverse=True):
         if folder.is_dir() and not any(folder.iterdir()):
             folder.rmdir()

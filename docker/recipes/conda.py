@@ -7,6 +7,7 @@ conda.py install PREFIX SPEC...   installs them, or exactly those in CONDA_LOCKE
 import asyncio
 import json
 import os
+import re
 import shutil
 import sys
 import tempfile
@@ -47,9 +48,21 @@ async def install(prefix: Path, specs: tuple[str, ...], cache: str) -> None:
     else:
         records = await resolve(str(rattler.Subdir.current()), specs, cache)
     print("Installing", ", ".join(record.file_name for record in records), flush=True)
+    reporting = asyncio.create_task(report_progress(records, Path(cache)))
     await rattler.install(records, prefix, cache_dir=Path(cache), show_progress=False, client=CLIENT)
+    reporting.cancel()
     # It records each package's URL, which may hold a mirror's password.
     shutil.rmtree(prefix / "conda-meta")
+
+
+async def report_progress(records: list[rattler.RepoDataRecord], cache: Path) -> None:
+    """The installer has only bars for a terminal, so this looks at what it has unpacked."""
+    waiting = {re.sub(r"\.(conda|tar\.bz2)$", "", record.file_name) for record in records}
+    while waiting:
+        await asyncio.sleep(0.2)
+        for name in sorted(name for name in waiting if (cache / name / "info/index.json").exists()):
+            waiting.remove(name)
+            print(f"Fetched {name} ({len(records) - len(waiting)} of {len(records)})", flush=True)
 
 
 def describe(record: rattler.RepoDataRecord) -> tuple[str, str]:

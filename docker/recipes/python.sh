@@ -3,7 +3,8 @@
 set -eu
 prefix=${PREFIX:-/opt/python}
 /usr/bin/python3 "$(dirname "$0")/conda.py" install "$prefix" "$@"
-"$prefix/bin/python" -I -m ensurepip --default-pip
+# Before Python 3.12, setuptools comes with it.
+"$prefix/bin/python" -I -c 'import ensurepip, sys; sys.version_info < (3, 12) and ensurepip.bootstrap(default_pip=True)'
 # As on GitHub's runners, pip is newer than the one that came with this Python.
 /opt/tools/bin/uv pip install --no-cache --no-config --python "$prefix/bin/python" --require-hashes \
   --requirements "$(dirname "$0")/pip-requirements.txt"

@@ -10,7 +10,7 @@ import { createLarge, createTiny, TINY_TEST } from './sizes.mjs';
 /** Each is turned off by removing what it remembers: a folder, and the files in it. @type {Record<string, [string, RegExp]>} */
 const REMEMBERED = {
   "V8's code cache": [path.join(root, 'dist'), /\.cache$/],
-  "The last image's container": [path.join(envPaths('contractbox', { suffix: '' }).cache, 'metadata'), /^last-image-/],
+  "The last image's container": [path.join(envPaths('contractbox', { suffix: '' }).cache, 'projects'), /last-image-/],
 };
 
 /** What each saves in a warm run. One that saves under 30 ms on both projects should go. */
@@ -19,7 +19,8 @@ export async function benchHeadStarts() {
     const run = () => contract(project, 'unit');
     const without = Object.entries(REMEMBERED).map(([name, [folder, pattern]]) => {
       const forget = () => {
-        for (const file of readdirSync(folder).filter((found) => pattern.test(found))) rmSync(path.join(folder, file));
+        const files = readdirSync(folder, { recursive: true, encoding: 'utf8' });
+        for (const file of files.filter((found) => pattern.test(found))) rmSync(path.join(folder, file));
       };
       return [name, () => Promise.resolve(forget()).then(run)];
     });

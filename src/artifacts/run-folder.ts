@@ -10,6 +10,7 @@ import { removeEarlierArtifacts } from './written.ts';
 /** What a shell changed and did not apply. It may be the only copy, so it is never removed for you. */
 export const PATCH_SUFFIX = '.patch';
 
+const RUNS_FOLDER = '.contract';
 const KEPT_RUNS = 20;
 const RUN_NAME = /^\d{8}T\d{6}Z-\w{6}$/;
 // A run without a receipt may still be going.
@@ -33,13 +34,13 @@ export function createRunFolder(session: Session): string {
 }
 
 function createInProject({ project, onClose }: Session): string {
-  const parent = requireRealFolder(path.join(project.directory, '.contract'));
+  const parent = requireRealFolder(path.join(project.directory, RUNS_FOLDER));
   try {
     writeFileSync(path.join(parent, '.gitignore'), '*\n', { flag: 'wx' });
   } catch (error) {
     if (!hasCode(error, 'EEXIST')) throw error;
   }
-  onClose(() => removeOldRuns(parent));
+  onClose(() => removeOldRuns(project.directory));
   return mkdtempSync(path.join(parent, `${new Date().toISOString().replace(/[-:]|\.\d+/g, '')}-`));
 }
 
@@ -79,14 +80,29 @@ function linkedFolder(folder: string): UsageError {
   });
 }
 
-async function removeOldRuns(parent: string): Promise<void> {
-  const runs = readdirSync(parent).filter((name) => RUN_NAME.test(name));
-  for (const run of runs
-    .sort()
-    .slice(0, -KEPT_RUNS)
-    .map((name) => path.join(parent, name))) {
-    const isOver = existsSync(path.join(run, RECEIPT_FILE)) || Date.now() - lstatSync(run).mtimeMs > ABANDONED_AFTER_MS;
-    if (isOver && !holdsPatch(run)) await rm(run, { recursive: true, force: true });
+export interface RunFolder {
+  folder: string;
+  /** Whether it may go: its run is over, and it holds no patch. */
+  isRemovable: boolean;
+}
+
+/** The runs that a project keeps, the oldest first. */
+export function listRuns(projectDirectory: string): RunFolder[] {
+  const parent = path.join(projectDirectory, RUNS_FOLDER);
+  const names = isRealFolder(parent) ? readdirSync(parent).filter((name) => RUN_NAME.test(name)) : [];
+  const folders = names.sort().map((name) => path.join(parent, name));
+  return folders.filter(isRealFolder).map((folder) => ({
+    folder,
+    get isRemovable() {
+      const age = Date.now() - lstatSync(folder).mtimeMs;
+      return (existsSync(path.join(folder, RECEIPT_FILE)) || age > ABANDONED_AFTER_MS) && !holdsPatch(folder);
+    },
+  }));
+}
+
+async function removeOldRuns(projectDirectory: string): Promise<void> {
+  for (const run of listRuns(projectDirectory).slice(0, -KEPT_RUNS)) {
+    if (run.isRemovable) await rm(run.folder, { recursive: true, force: true });
   }
 }
 

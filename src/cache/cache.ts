@@ -1,22 +1,22 @@
-import { existsSync } from 'node:fs';
-import { readdir, rm, stat } from 'node:fs/promises';
+import { rm } from 'node:fs/promises';
 import path from 'node:path';
 import type { Engine } from '../engine/engine.ts';
 import { removeImage } from '../engine/images.ts';
 import { imagesInUse, listOwnImages, listOwnVolumes } from '../engine/inventory.ts';
 import { CACHE_VOLUME_PREFIX } from '../engine/names.ts';
 import { removeVolume } from '../engine/volumes.ts';
-import { isScratchInUse } from '../git/cache.ts';
+import { digestOf } from '../host/digest.ts';
+import { findRepositoryRoot } from '../host/folders.ts';
 import { bytesOf } from '../host/units.ts';
 import type { ConnectedSession } from '../session/connect.ts';
 import { type CacheItem, chooseEvictions } from './eviction.ts';
-import { lastUsed, markerOf, markUsed } from './usage.ts';
+import { listHostFiles } from './host-files.ts';
+import { forgetUnused, lastUsed, markerOf } from './usage.ts';
 
 // Another run may have chosen an image and not yet started it.
 const RECENT_MS = 10 * 60_000;
-const TRIM_MARKER = 'trimmed';
 
-/** Everything we keep: images and download volumes on the engine, Git objects on the host. */
+/** Everything we keep: images and download volumes on the engine, and files on the host. */
 export async function listCache(engine: Engine | undefined, cacheFolder: string): Promise<CacheItem[]> {
   const [images, volumes, inUse] = engine
     ? await Promise.all([listOwnImages(engine), listOwnVolumes(engine), imagesInUse(engine)])
@@ -28,10 +28,21 @@ export async function listCache(engine: Engine | undefined, cacheFolder: string)
     ),
     ...volumes
       .filter(({ name }) => name.startsWith(CACHE_VOLUME_PREFIX))
-      .map((volume): CacheItem => ({ ...volume, kind: 'downloads', id: volume.name, usedAt: usedAt(volume.name) })),
-    ...(await listFolders(path.join(cacheFolder, 'snapshots'), 'snapshot')),
-    ...(await listFolders(path.join(cacheFolder, 'sources'), 'source')),
+      .map(({ name, ...volume }): CacheItem => {
+        const project = name.slice(CACHE_VOLUME_PREFIX.length);
+        return { ...volume, kind: 'downloads', id: name, name, project, usedAt: usedAt(name) };
+      }),
+    ...(await listHostFiles(cacheFolder)),
   ];
+}
+
+/** Those that serve only the project in that folder, and the snapshots of its repository. */
+export function ofProject(items: CacheItem[], directory: string): CacheItem[] {
+  const id = digestOf(directory);
+  const repository = `-${digestOf(findRepositoryRoot(directory) ?? directory).slice(0, 8)}`;
+  return items.filter(({ kind, name, project }) =>
+    kind === 'snapshot' ? path.basename(name).includes(repository) : project === id,
+  );
 }
 
 /** Returns those that it could remove. Children must come before their parents. */
@@ -46,10 +57,8 @@ export async function evict(engine: Engine | undefined, cacheFolder: string, ite
   return removed;
 }
 
-/** Keeps the cache under the user's limit. Measuring is slow, so it happens at most every few minutes. */
+/** Keeps the cache under the user's limit. */
 export async function trimCache({ engine, cacheFolder, settings }: ConnectedSession): Promise<void> {
-  if (Date.now() - lastUsed(cacheFolder, TRIM_MARKER) < RECENT_MS) return;
-  markUsed(cacheFolder, TRIM_MARKER);
   // What this user has never used belongs to another user of the same engine.
   const items = (await listCache(engine, cacheFolder)).map((item) => ({
     ...item,
@@ -57,21 +66,8 @@ export async function trimCache({ engine, cacheFolder, settings }: ConnectedSess
     inUse: item.inUse || item.usedAt === 0 || Date.now() - item.usedAt < RECENT_MS,
   }));
   await evict(engine, cacheFolder, chooseEvictions(items, bytesOf(settings.cache_limit)));
-}
-
-async function listFolders(parent: string, kind: CacheItem['kind']): Promise<CacheItem[]> {
-  const items: CacheItem[] = [];
-  for (const name of existsSync(parent) ? await readdir(parent) : []) {
-    const folder = path.join(parent, name);
-    // Runs make and remove folders here while we look.
-    const item = await measure(folder).catch(() => undefined);
-    if (item) items.push({ kind, id: folder, name: folder, ...item, inUse: isScratchInUse(name) });
-  }
-  return items;
-}
-
-async function measure(folder: string): Promise<{ bytes: number; usedAt: number }> {
-  const files = await readdir(folder, { recursive: true });
-  const sizes = await Promise.all(files.map(async (file) => (await stat(path.join(folder, file))).size));
-  return { bytes: sizes.reduce((sum, size) => sum + size, 0), usedAt: (await stat(folder)).mtimeMs };
+  forgetUnused(
+    cacheFolder,
+    items.map(({ name }) => name),
+  );
 }

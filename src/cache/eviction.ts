@@ -1,9 +1,11 @@
 export interface CacheItem {
-  kind: 'image' | 'downloads' | 'snapshot' | 'source';
+  kind: 'image' | 'downloads' | 'snapshot' | 'source' | 'run' | 'metadata';
   id: string;
   name: string;
-  /** The id of the image that this one is built on. */
+  /** The id of what must stay as long as this does, such as the image that it is built on. */
   parent?: string | undefined;
+  /** The id of the one project that it serves. */
+  project?: string | undefined;
   bytes: number;
   /** 0 if it is not known. */
   usedAt: number;

@@ -2,19 +2,28 @@ import { readFileSync } from 'node:fs';
 import path from 'node:path';
 import { writeAtomically } from '../host/atomic-write.ts';
 
-/** A small fact about the engine's images. One that is missing or damaged costs only time. */
-export function readMetadata<Value>(cacheFolder: string, name: string): Value | undefined {
+export interface ProjectCache {
+  cacheFolder: string;
+  projectId: string;
+}
+
+export const PROJECTS_FOLDER = 'projects';
+/** The metadata that says where the project is. */
+export const DIRECTORY = 'directory';
+
+/** A small fact about a project's images or runs. One that is missing or damaged costs only time. */
+export function readMetadata<Value>(cache: ProjectCache, name: string): Value | undefined {
   try {
-    return JSON.parse(readFileSync(fileOf(cacheFolder, name), 'utf8'));
+    return JSON.parse(readFileSync(fileOf(cache, name), 'utf8'));
   } catch {
     return undefined;
   }
 }
 
-export function writeMetadata(cacheFolder: string, name: string, value: unknown): void {
-  writeAtomically(fileOf(cacheFolder, name), JSON.stringify(value));
+export function writeMetadata(cache: ProjectCache, name: string, value: unknown): void {
+  writeAtomically(fileOf(cache, name), JSON.stringify(value));
 }
 
-function fileOf(cacheFolder: string, name: string): string {
-  return path.join(cacheFolder, 'metadata', `${name}.json`);
+function fileOf({ cacheFolder, projectId }: ProjectCache, name: string): string {
+  return path.join(cacheFolder, PROJECTS_FOLDER, projectId, `${name}.json`);
 }

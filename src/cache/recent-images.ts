@@ -13,8 +13,9 @@ export interface RecentImage<Details> {
 const KEPT_IMAGES = 4;
 
 /** Most recently used first. */
-export function recentImages<Details>({ cacheFolder }: ConnectedSession, recipeKey: string): RecentImage<Details>[] {
-  const images = readMetadata<RecentImage<Details>[]>(cacheFolder, recipeKey) ?? [];
+export function recentImages<Details>(session: ConnectedSession, recipeKey: string): RecentImage<Details>[] {
+  const { cacheFolder } = session;
+  const images = readMetadata<RecentImage<Details>[]>(session, recipeKey) ?? [];
   return images.sort((first, second) => lastUsed(cacheFolder, second.name) - lastUsed(cacheFolder, first.name));
 }
 
@@ -24,7 +25,7 @@ export function replaceRecentImages(
   recipeKey: string,
   images: RecentImage<unknown>[],
 ): void {
-  writeMetadata(session.cacheFolder, recipeKey, images);
+  writeMetadata(session, recipeKey, images);
 }
 
 /** Called under the recipe's lock. */
@@ -35,6 +36,6 @@ export async function addRecentImage<Details>(
 ): Promise<void> {
   const images = [image, ...recentImages<Details>(session, recipeKey).filter(({ name }) => name !== image.name)];
   markUsed(session.cacheFolder, image.name);
-  writeMetadata(session.cacheFolder, recipeKey, images.slice(0, KEPT_IMAGES));
+  writeMetadata(session, recipeKey, images.slice(0, KEPT_IMAGES));
   for (const { name } of images.slice(KEPT_IMAGES)) await removeWithDescendants(session.engine, name);
 }

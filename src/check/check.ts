@@ -1,8 +1,9 @@
 import { createRunFolder } from '../artifacts/run-folder.ts';
+import { tidyAfterRun } from '../cache/after-run.ts';
 import { UsageError } from '../errors.ts';
 import type { CheckReceipt } from '../report/check-receipt.ts';
 import { overallOf } from '../report/receipt.ts';
-import { trimAfterBuilding, writeReceipt } from '../run/suites.ts';
+import { writeReceipt } from '../run/suites.ts';
 import { inSession } from '../session/session.ts';
 import { type Choice, choose } from './choose/choose.ts';
 import type { Decision } from './choose/walk.ts';
@@ -37,7 +38,7 @@ export function checkJobs(options: JobOptions = {}): Promise<CheckReceipt> {
       ...(await judgeOmissions(choice, decisions, options)),
       ...(session.signal.aborted && { verdict: 'error' as const, exitCode: 130 }),
     });
-    await trimAfterBuilding(session);
+    await tidyAfterRun(session);
     return receipt;
   });
 }

@@ -1,12 +1,10 @@
-import { mkdirSync, readFileSync } from 'node:fs';
-import path from 'node:path';
 import pLimit from 'p-limit';
-import { writeAtomically } from '../host/atomic-write.ts';
-import { digestOf } from '../host/digest.ts';
+import { readMetadata, writeMetadata } from '../cache/metadata.ts';
 import type { SuiteResult } from '../report/receipt.ts';
 import type { Session } from '../session/session.ts';
 import type { PlannedJob } from '../workflows/select/planned-job.ts';
 
+const TIMES = 'job-times';
 const MAX_REMEMBERED = 500;
 /** For a job that has never run. */
 const GUESSES = { quick: 10, other: 120 };
@@ -19,9 +17,8 @@ export interface Queue {
 }
 
 /** Runs `width` jobs at once. Of those that wait, the one that was quickest last time is next. */
-export function createQueue({ cacheFolder, project }: Session, width: number): Queue {
-  const file = path.join(cacheFolder, 'job-times', `${digestOf(project.directory)}.json`);
-  const times = readTimes(file);
+export function createQueue(session: Session, width: number): Queue {
+  const times = new Map(readMetadata<[string, number][]>(session, TIMES));
   const limit = pLimit(width);
   const waiting: { seconds: number; start(): Promise<unknown> }[] = [];
   const startQuickest = async () => {
@@ -46,19 +43,10 @@ export function createQueue({ cacheFolder, project }: Session, width: number): Q
     },
     save() {
       try {
-        mkdirSync(path.dirname(file), { recursive: true });
-        writeAtomically(file, JSON.stringify([...times].slice(-MAX_REMEMBERED)));
+        writeMetadata(session, TIMES, [...times].slice(-MAX_REMEMBERED));
       } catch {
         // Only the order of the next run depends on it.
       }
     },
   };
-}
-
-function readTimes(file: string): Map<string, number> {
-  try {
-    return new Map(JSON.parse(readFileSync(file, 'utf8')));
-  } catch {
-    return new Map();
-  }
 }

@@ -104,7 +104,7 @@ function defineUpkeep(program: Command, act: Act): void {
     .action(act(async (invocation) => (await import('./commands/lock.ts')).lock(invocation)));
   program
     .command('clean')
-    .description('show and free what we cache')
+    .description('show and free what we cache; with --project, only that of one project')
     .option('--dry-run', 'only show it')
     .option('--keep <size>', 'keep the most recently used, up to a size such as 5GB')
     .action(

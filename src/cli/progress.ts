@@ -3,6 +3,7 @@ import path from 'node:path';
 import { Writable } from 'node:stream';
 import { formatSeconds, printable } from '../report/summary.ts';
 import type { RunEvent } from '../session/options.ts';
+import { followPhases } from './details.ts';
 import type { Spinner } from './spinner.ts';
 
 export interface Progress {
@@ -33,10 +34,13 @@ export function createProgress(out: NodeJS.WriteStream, verbose: boolean): Progr
   const showDetail = (line: string) => enqueue(() => showSpinner().then(() => spinner?.detail(printable(line))));
   const say = (line: string | false) => show(() => line && out.write(`${printable(line)}\n`));
 
+  const detailOf = followPhases();
   const onEvent = (event: RunEvent) => {
     if (event.type === 'notice') say(event.message);
     if (event.type === 'phase-output' && verbose) say(`  [${event.title}] ${event.line}`);
-    if (event.type === 'phase-output' && isLive) showDetail(event.line);
+    const detail = detailOf(event);
+    if (detail && isLive) showDetail(detail.text);
+    if (detail?.isDue && !isLive && !verbose) say(`… ${detail.title}: ${detail.text}`);
     if (event.type === 'phase-start' || (event.type === 'suite-start' && !event.live)) {
       const title = event.type === 'phase-start' ? event.title : event.label;
       running.add(title);

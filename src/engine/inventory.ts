@@ -7,6 +7,8 @@ export interface StoredImage {
   id: string;
   name: string;
   parent: string | undefined;
+  /** The id of the project whose files it holds. */
+  project: string | undefined;
   /** Without the images below it. */
   bytes: number;
   createdAt: number;
@@ -19,11 +21,11 @@ export async function listOwnImages(engine: Engine): Promise<StoredImage[]> {
   const all = await engine.docker.listImages();
   const sizes = new Map(all.map(({ Id, Size }) => [Id, Size]));
   return all.flatMap(({ Id, RepoTags, Labels, Size, Created }) => {
-    const { parent } = decodeLabels(Labels);
+    const { parent, project } = decodeLabels(Labels);
     const bytes = Math.max(0, Size - (sizes.get(parent ?? '') ?? 0));
     return (RepoTags ?? [])
       .filter((tag) => OURS.test(tag))
-      .map((name) => ({ id: Id, name, parent, bytes, createdAt: Created * 1000 }));
+      .map((name) => ({ id: Id, name, parent, project, bytes, createdAt: Created * 1000 }));
   });
 }
 

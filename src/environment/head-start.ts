@@ -12,16 +12,23 @@ export type ContainerSource = (plan: SuitePlan, imageId: string) => Promise<Suit
  * one; if not, it is replaced.
  */
 export function startLastImage(session: ConnectedSession, guessedPlan: SuitePlan): ContainerSource {
-  const { cacheFolder, projectId, platform } = session;
-  const key = `last-image-${digestOf(projectId, platform, guessedPlan.label, guessedPlan.python?.version)}`;
-  const lastId = readMetadata<string>(cacheFolder, key);
+  const lastId = readMetadata<string>(session, keyOf(session, guessedPlan));
   let guess = lastId ? startContainer(session, guessedPlan, lastId).catch(() => undefined) : undefined;
   return async (plan, imageId) => {
     const started = await guess;
     guess = undefined;
     if (started && imageId === lastId) return started;
     void started?.stop();
-    writeMetadata(cacheFolder, key, imageId);
+    expectImage(session, guessedPlan, imageId);
     return startContainer(session, plan, imageId);
   };
+}
+
+/** Says which image the suite's next run should start. */
+export function expectImage(session: ConnectedSession, plan: SuitePlan, imageId: string): void {
+  writeMetadata(session, keyOf(session, plan), imageId);
+}
+
+function keyOf({ platform }: ConnectedSession, { label, python }: SuitePlan): string {
+  return `last-image-${digestOf(platform, label, python?.version)}`;
 }

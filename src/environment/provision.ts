@@ -34,11 +34,12 @@ export interface Provisioned {
   pulled: Record<string, Image>;
 }
 
-/** Finds or makes a suite's images. Independent steps overlap. */
+/** Finds or makes a suite's images. Independent steps overlap. `imported` is for `workspaceImage`. */
 export async function provision(
   session: ConnectedSession,
   plan: SuitePlan,
   toolchains = toolchainsOf(plan),
+  imported?: string[],
 ): Promise<Provisioned> {
   const opening = mapValues({ ...plan.sources, ...plan.buildSources }, (source, name) =>
     sourceOf(session, name, source),
@@ -46,7 +47,7 @@ export async function provision(
   const [sources, base, workspace, services, builds, pulled] = await Promise.all([
     opening,
     baseImage(session),
-    installedImage(session, toolchains).then((installed) => workspaceImage(session, installed, toolchains)),
+    installedImage(session, toolchains).then((installed) => workspaceImage(session, installed, toolchains, imported)),
     mapValues(plan.services, (service) => serviceImage(session, service)),
     mapValues(plan.builds, (build, name) => buildOf(session, name, build, opening)),
     mapValues(Object.fromEntries(plan.suite.images.map((name) => [name, name])), (name) =>

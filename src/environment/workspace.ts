@@ -1,3 +1,4 @@
+import { readMetadata } from '../cache/metadata.ts';
 import { addRecentImage, recentImages } from '../cache/recent-images.ts';
 import type { Image } from '../engine/images.ts';
 import { SCRIPTS, SYSTEM_PYTHON, WORKSPACE } from '../host/container-paths.ts';
@@ -15,13 +16,21 @@ import type { Toolchain } from '../toolchains/toolchain.ts';
 const MAX_CHANGED_FILES = 100;
 const MAX_CHANGED_BYTES = 4 * 2 ** 20;
 
-/** The installed image with a recent snapshot of the checkout, its bytecode, and the scripts that run the tests. */
+/** The metadata that lists the files which the project's runs have had to compile. */
+export const IMPORTED = 'imported';
+
+/**
+ * The installed image with a recent snapshot of the checkout, its bytecode, and the scripts that run the tests. With
+ * `imported`, only one that has compiled just those will do.
+ */
 export async function workspaceImage(
   session: ConnectedSession,
   installed: Image,
   toolchains: Toolchain[],
+  imported?: string[],
 ): Promise<Image> {
   const snapshot = await session.snapshot;
+  const wanted = imported && digestOf(imported);
   const recipe: Recipe = {
     kind: 'workspace',
     title: 'checkout and bytecode',
@@ -32,13 +41,15 @@ export async function workspaceImage(
       ...scriptsIn('run'),
       ...RUNNERS.flatMap(({ scripts }) => scripts),
     ],
-    inputs: session.certificates,
+    inputs: [session.projectId, session.certificates],
     downloads: 'none',
+    cache: 'project',
   };
   const family = keyOf(recipe);
   const find = async () => {
     for (const { name } of recentImages(session, family)) {
       const image = await useImage(session, name);
+      if (wanted && image?.labels.imported !== wanted) continue;
       if (image && isSmall(await transferTo(session, image))) return image;
     }
     return undefined;
@@ -46,18 +57,21 @@ export async function workspaceImage(
   const make = (log: (line: string) => void) =>
     withBuilder(session, recipe, log, async (builder) => {
       await builder.checkOut(snapshot, WORKSPACE, installed.labels.snapshot);
-      for (const { precompile } of toolchains) await precompile?.run(builder);
+      const files = imported ?? readMetadata<string[]>(session, IMPORTED) ?? [];
+      const [base, ...results] = await Promise.all([
+        snapshot.retain(),
+        ...toolchains.map(({ precompile }) => precompile?.run(builder, files)),
+        // The tests' user may not write bytecode beside our scripts.
+        builder.run([SYSTEM_PYTHON, '-I', '-m', 'compileall', '-qf', `${SCRIPTS}/run`]),
+      ]);
       for (const runner of RUNNERS) await runner.install(builder);
-      // The tests' user may not write bytecode beside our scripts.
-      await builder.run([SYSTEM_PYTHON, '-I', '-m', 'compileall', '-qf', `${SCRIPTS}/run`]);
-      const base = await snapshot.retain();
-      const name = await saveImage(session, builder, recipe, imageName(recipe.kind, digestOf(family, base)), {
-        snapshot: base,
-      });
+      const labels = Object.assign({ snapshot: base, imported: digestOf(files) }, ...results);
+      const name = imageName(recipe.kind, digestOf(family, base, labels.imported));
+      await saveImage(session, builder, recipe, name, labels);
       await addRecentImage(session, family, { name, details: null });
       return name;
     });
-  return findOrMake(session, { key: family, variant: snapshot.id, title: recipe.title, find, make });
+  return findOrMake(session, { key: family, variant: `${snapshot.id} ${wanted}`, title: recipe.title, find, make });
 }
 
 /** What brings the image's checkout up to date. */

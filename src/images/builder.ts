@@ -16,8 +16,9 @@ import { packScripts } from './scripts.ts';
 export interface BuilderSpec {
   title: string;
   from: Image;
-  /** `project` also mounts the project's download cache, for work that runs the checkout's code. */
-  downloads: 'none' | 'shared' | 'project';
+  downloads: 'none' | 'shared';
+  /** The cache at /cache. Only the project's may be given to a checkout's code; `wheels` is shared by all projects. */
+  cache?: 'project' | 'wheels';
 }
 
 export interface StepOptions {
@@ -57,7 +58,7 @@ export async function withBuilder<Result>(
     platform: session.platform,
     network: Boolean(access),
     hosts: access?.hosts,
-    mounts: spec.downloads === 'project' ? { '/cache': await cacheVolume(session) } : {},
+    mounts: spec.cache ? { '/cache': await cacheVolume(session, spec.cache) } : {},
   });
   try {
     const env = { CI: 'true', ...CERTIFICATE_ENV, ...CACHE_ENV, ...access?.env };
@@ -70,8 +71,11 @@ export async function withBuilder<Result>(
   }
 }
 
-export async function cacheVolume({ engine, cacheFolder, projectId }: ConnectedSession): Promise<string> {
-  const name = CACHE_VOLUME_PREFIX + projectId;
+export async function cacheVolume(
+  { engine, cacheFolder, projectId }: ConnectedSession,
+  cache: BuilderSpec['cache'] = 'project',
+): Promise<string> {
+  const name = CACHE_VOLUME_PREFIX + (cache === 'project' ? projectId : cache);
   markUsed(cacheFolder, name);
   await ensureVolume(engine, name);
   return name;

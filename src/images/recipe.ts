@@ -58,7 +58,10 @@ export async function saveImage(
 ): Promise<string> {
   // The same name means the same inputs, and others may have been built on that image.
   if (await findImage(session.engine, name)) return name;
-  const config = { labels: { ...labels, kind: recipe.kind, parent: recipe.from.id }, env: recipe.env ?? {} };
+  // The images above it inherit the project.
+  const owner = recipe.cache === 'project' && { project: session.projectId };
+  const config = { labels: { ...labels, ...owner, kind: recipe.kind, parent: recipe.from.id }, env: recipe.env ?? {} };
+  builder.log('Saving the image');
   await commitImage(builder.container, name, config, session.signal);
   return name;
 }

@@ -1,6 +1,6 @@
 import { createRunFolder, createSuiteFolder } from '../artifacts/run-folder.ts';
+import { tidyAfterRun } from '../cache/after-run.ts';
 import { createEnvironment, type Environment } from '../environment/environment.ts';
-import { trimAfterBuilding } from '../run/suites.ts';
 import { connect, sweepInBackground } from '../session/connect.ts';
 import { requireDockerConsent } from '../session/consent.ts';
 import type { Session } from '../session/session.ts';
@@ -20,6 +20,6 @@ export async function enterSuite(opened: Session, name: string): Promise<Environ
     env,
   });
   sweepInBackground(session);
-  await Promise.all([environment.setUp(), trimAfterBuilding(session)]);
+  await Promise.all([environment.setUp(), tidyAfterRun(session)]);
   return environment;
 }

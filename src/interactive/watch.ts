@@ -1,5 +1,6 @@
 import { rm } from 'node:fs/promises';
 import { createRunFolder, createSuiteFolder } from '../artifacts/run-folder.ts';
+import { tidyAfterRun } from '../cache/after-run.ts';
 import type { Environment } from '../environment/environment.ts';
 import { Interrupted } from '../errors.ts';
 import { digestOf } from '../host/digest.ts';
@@ -8,7 +9,7 @@ import { openEnvironment } from '../run/open.ts';
 import { run } from '../run/run.ts';
 import type { Prepared, Runnable } from '../run/runnable.ts';
 import type { SuiteOptions } from '../run/suite.ts';
-import { trimAfterBuilding, writeReceipt } from '../run/suites.ts';
+import { writeReceipt } from '../run/suites.ts';
 import { connect } from '../session/connect.ts';
 import { requireDockerConsent } from '../session/consent.ts';
 import { explain } from '../session/explain.ts';
@@ -124,7 +125,7 @@ function startRound(
     options.onReceipt(await writeReceipt(session, runFolder, [result], start));
     const prepared = await latest?.catch(() => undefined);
     if (!prepared) return undefined;
-    await trimAfterBuilding(session);
+    await tidyAfterRun(session);
     const next = newFolders();
     // What keeps a standby from starting will be the next run's result.
     return openEnvironment(prepared, next.folder).then(

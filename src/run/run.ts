@@ -3,6 +3,7 @@ import { finished } from 'node:stream/promises';
 import { removeWritten } from '../artifacts/written.ts';
 import type { Environment } from '../environment/environment.ts';
 import { startLastImage } from '../environment/head-start.ts';
+import { keepImported } from '../environment/imported.ts';
 import { recheck } from '../environment/refresh.ts';
 import { messageOf } from '../errors.ts';
 import { secondsSince } from '../host/units.ts';
@@ -30,6 +31,7 @@ const VERDICTS: Record<number, Verdict> = { 1: 'failed', 4: 'not-covered' };
 
 interface Attempt {
   result: SuiteResult;
+  prepared?: Prepared;
   environment?: Environment;
   /** Its unpinned dependencies, as they are resolved again beside it. */
   recheck?: ReturnType<typeof recheck>;
@@ -48,11 +50,11 @@ export async function run(session: Session, runnable: Runnable, request: RunRequ
     removeWritten(request.folder);
     attempt = await attemptRun(session, runnable, { ...request, standby: undefined });
   }
-  const { result, environment } = attempt;
+  const { result, prepared, environment } = attempt;
   result.seconds = secondsSince(start);
   redactResult(result, session.redact);
   session.emit({ type: 'suite-end', result, live: Boolean(request.output) });
-  if (environment) await close(session, environment, result, request);
+  if (prepared && environment) await close(prepared, environment, result, request, session);
   return result;
 }
 
@@ -69,6 +71,7 @@ async function attemptRun(
     const session = await connect(opened);
     const containerSource = standby ? undefined : startLastImage(session, plan);
     const prepared = await timed(result, 'provision', runnable.prepare(session));
+    attempt.prepared = prepared;
     Object.assign(result, provenanceOf(prepared.provisioned), prepared.known);
     attempt.recheck = recheck(prepared.session, prepared.provisioned);
     attempt.recheck.catch(() => {});
@@ -126,16 +129,19 @@ async function test(
 }
 
 async function close(
-  session: Session,
+  prepared: Prepared,
   environment: Environment,
   result: SuiteResult,
   { onFailure }: RunRequest,
+  session: Session,
 ): Promise<void> {
   if (result.exitCode !== 0 && !environment.command.signal.aborted) {
     await onFailure?.(session, environment, result).catch((error) =>
       session.emit({ type: 'notice', message: messageOf(error) }),
     );
   }
+  // It only saves later runs time.
+  await keepImported(prepared, environment, result.verdict).catch(() => {});
   await environment.stop();
 }
 

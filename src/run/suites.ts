@@ -3,6 +3,7 @@ import { finished } from 'node:stream/promises';
 import pLimit from 'p-limit';
 import { createFile } from '../artifacts/log-file.ts';
 import { createRunFolder, createSuiteFolder } from '../artifacts/run-folder.ts';
+import { tidyAfterRun } from '../cache/after-run.ts';
 import { UsageError } from '../errors.ts';
 import { secondsSince } from '../host/units.ts';
 import { planSuites, type SuitePlan } from '../project/plan.ts';
@@ -42,7 +43,7 @@ export function runSuites(options: SuiteOptions, overlay?: Overlay, runMissing?:
         results.push(...(await runMissing(session, runFolder, { ...options, suites: missing })));
       }
       const receipt = await writeReceipt(session, runFolder, results, start);
-      await trimAfterBuilding(session);
+      await tidyAfterRun(session);
       return receipt;
     },
     overlay,
@@ -103,13 +104,6 @@ export async function writeReceipt<More extends object>(
   };
   await finished(createFile(folder, RECEIPT_FILE).end(`${JSON.stringify(receipt, null, 2)}\n`));
   return receipt;
-}
-
-/** The cache only grows when something was made, so a warm run never pays for this. */
-export async function trimAfterBuilding(session: Session): Promise<void> {
-  if (session.phases.length === 0 || session.signal.aborted) return;
-  const { trimCache } = await import('../cache/cache.ts');
-  await trimCache(await connect(session)).catch(() => {});
 }
 
 /** Options for pytest do not fit a command suite. `all` passes over one, unless that would leave nothing to run. */

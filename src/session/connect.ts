@@ -1,7 +1,6 @@
 import type { Engine } from '../engine/engine.ts';
 import { sweep } from '../engine/sweep.ts';
 import { extraCertificates } from '../host/certificates.ts';
-import { digestOf } from '../host/digest.ts';
 import type { PlatformLock } from '../project/lock.ts';
 import { obtainEngine } from './engine.ts';
 import { type NetworkAccess, openNetwork } from './network.ts';
@@ -11,8 +10,6 @@ import type { Session } from './session.ts';
 export interface ConnectedSession extends Session {
   engine: Engine;
   platform: string;
-  /** Keeps apart everything that a checkout's own code has touched. */
-  projectId: string;
   lock: PlatformLock | undefined;
   /** The host's extra certificate authorities. */
   certificates: string[];
@@ -38,7 +35,6 @@ export async function connect(session: Session): Promise<ConnectedSession> {
     return {
       engine,
       platform,
-      projectId: digestOf(project.directory),
       lock: project.lock?.platforms[platform],
       certificates: extraCertificates(host, settings),
       lookOnly: false,

@@ -1,6 +1,7 @@
 import { setMaxListeners } from 'node:events';
 import path from 'node:path';
 import { Interrupted, UsageError } from '../errors.ts';
+import { digestOf } from '../host/digest.ts';
 import { userFolders } from '../host/folders.ts';
 import { currentHost, type Host } from '../host/host.ts';
 import { createRedactor } from '../host/secrets.ts';
@@ -22,6 +23,8 @@ export interface Session {
   settings: Settings;
   cacheFolder: string;
   project: Project;
+  /** Keeps apart everything that a checkout's own code has touched. */
+  projectId: string;
   /** Still being taken while the shared images are looked up. */
   snapshot: Promise<ProjectSnapshot>;
   /** Also aborts when the session closes, which ends any work that a failure left running. */
@@ -34,6 +37,8 @@ export interface Session {
   phase<Result>(title: string, work: (log: (line: string) => void) => Promise<Result>): Promise<Result>;
   /** Does the work of each key once. */
   once<Result>(key: string, work: () => Promise<Result>): Promise<Result>;
+  /** Whether `once` has been given that key. */
+  has(key: string): boolean;
   onClose(release: () => unknown): void;
   close(): Promise<void>;
 }
@@ -92,6 +97,7 @@ export async function openSession(options: OpenOptions, overlay?: Overlay): Prom
       settings,
       cacheFolder,
       project,
+      projectId: digestOf(project.directory),
       snapshot,
       signal,
       close,
@@ -103,6 +109,7 @@ export async function openSession(options: OpenOptions, overlay?: Overlay): Prom
         if (!started.has(key)) started.set(key, work());
         return started.get(key) as Promise<Result>;
       },
+      has: (key) => started.has(key),
       onClose: (release) => void releases.push(release),
     };
     return session;

@@ -1,5 +1,6 @@
 import type { Image } from '../engine/images.ts';
 import type { Builder } from '../images/builder.ts';
+import type { Labels } from '../images/recipe.ts';
 import type { ConnectedSession } from '../session/connect.ts';
 
 /** One language in one version: an image, an install and variables. */
@@ -12,8 +13,16 @@ export interface Toolchain {
   add(session: ConnectedSession, from: Image): Promise<Image>;
   /** Installs the project's dependencies, on an image that has every toolchain of the suite. */
   install?(session: ConnectedSession, from: Image): Promise<Image>;
-  /** Does once, for the checkout in an image, what each run would otherwise repeat. */
-  precompile?: { scripts: string[]; run(builder: Builder): Promise<void> };
+  precompile?: Precompiler;
+}
+
+/** Does once, for an image with a checkout, what each run would otherwise repeat. */
+export interface Precompiler {
+  scripts: string[];
+  /** `imported` are the files that earlier runs had to compile. */
+  run(builder: Builder, imported: string[]): Promise<Labels>;
+  /** A command that prints the files which a run has compiled, if the image leaves any to it. */
+  listCompiled(image: Image): string[] | undefined;
 }
 
 /** The image's PATH with these folders first. */

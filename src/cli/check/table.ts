@@ -4,6 +4,7 @@ import type { SuiteResult } from '../../report/receipt.ts';
 import { titleOf } from '../../report/steps.ts';
 import { alignColumns, formatSeconds, paint, printable } from '../../report/summary.ts';
 import type { RunEvent } from '../../session/options.ts';
+import { followPhases } from '../details.ts';
 import { createLiveLines, isLive, type LiveLines } from './live-lines.ts';
 
 export interface JobTable extends Pick<LiveLines, 'hold' | 'stop'> {
@@ -27,6 +28,7 @@ export function createJobTable(out: NodeJS.WriteStream): JobTable {
   const lines = createLiveLines(out, (maxLines) => render([...jobs.values(), ...phases.values()], maxLines, useColour));
   const say = (line: string) => lines.say(printable(line));
   const sayPlainly = (line: string) => isLive(out) || say(line);
+  const detailOf = followPhases();
   let release = () => {};
 
   const onEvent = (event: RunEvent) => {
@@ -35,8 +37,9 @@ export function createJobTable(out: NodeJS.WriteStream): JobTable {
       phases.set(event.title, { label: event.title, startedAt: performance.now() });
       sayPlainly(`… ${event.title}`);
     }
-    if (event.type === 'phase-output' && event.line.trim())
-      Object.assign(phases.get(event.title) ?? {}, { detail: event.line });
+    const detail = detailOf(event);
+    if (detail) Object.assign(phases.get(detail.title) ?? {}, { detail: detail.text });
+    if (detail?.isDue) sayPlainly(`… ${detail.title}: ${detail.text}`);
     if (event.type === 'phase-end') {
       phases.delete(event.title);
       say(`${event.succeeded ? '✓' : '✗'} ${event.title}  ${formatSeconds(event.seconds)}`);

@@ -1,8 +1,8 @@
+import { tidyAfterRun } from '../../cache/after-run.ts';
 import { provision } from '../../environment/provision.ts';
 import { type ContractError, EnvironmentError, hasCode } from '../../errors.ts';
 import { planSuites } from '../../project/plan.ts';
 import { formatProblem } from '../../report/summary.ts';
-import { trimAfterBuilding } from '../../run/suites.ts';
 import { connect } from '../../session/connect.ts';
 import { requireDockerConsent } from '../../session/consent.ts';
 import { inSession } from '../../session/session.ts';
@@ -38,7 +38,7 @@ function provisionAll({ options }: Wizard, project: string, name: string): Promi
       await requireDockerConsent(session, plan);
       await provision(await connect(session), plan);
     }
-    await trimAfterBuilding(session);
+    await tidyAfterRun(session);
   });
 }
 

@@ -1,5 +1,5 @@
 import { addRecentImage, type RecentImage, recentImages } from '../../cache/recent-images.ts';
-import type { Image } from '../../engine/images.ts';
+import { findImage, type Image } from '../../engine/images.ts';
 import { USER, WORKSPACE } from '../../host/container-paths.ts';
 import { digestOf } from '../../host/digest.ts';
 import type { ConnectedSession } from '../../session/connect.ts';
@@ -53,15 +53,17 @@ export async function findMember(family: Family): Promise<Image | undefined> {
   return undefined;
 }
 
-/** The last image that was made straight from the recipe's own, if the recipe can start from that. */
+/** What the recipe would rather run on than its own `from`. */
 export async function findStart(family: Family): Promise<Image | undefined> {
   const { session, recipe } = family;
-  if (!recipe.startsFrom || keepsCheckout(recipe)) return undefined;
-  for (const { name } of membersOf(family)) {
-    const image = await useImage(session, name);
-    if (image?.labels.parent === recipe.from.id) return (await recipe.startsFrom(image)) ? image : undefined;
+  if (!recipe.chooseStart || keepsCheckout(recipe)) return undefined;
+  const [last] = membersOf(family);
+  let earlier = last && (await findImage(session.engine, last.name));
+  // The lowest of its layers, so that they do not pile up.
+  while (earlier && earlier.labels.parent !== recipe.from.id) {
+    earlier = earlier.labels.parent ? await findImage(session.engine, earlier.labels.parent) : undefined;
   }
-  return undefined;
+  return recipe.chooseStart(earlier);
 }
 
 /** Called under the family's lock. Returns the image's name. */
@@ -78,7 +80,7 @@ export async function addMember({ session, recipe, key }: Family, attempt: Attem
     triedAt: now,
   };
   const name = imageName(recipe.kind, digestOf(key, details.fingerprint, details.contents));
-  const labels = { ...(await recipe.finish(builder)), ...packageLabels(inventory.packages) };
+  const labels = { ...(await recipe.finish?.(builder)), ...packageLabels(inventory.packages) };
   labels[UNPINNED_LABEL + key] = inventory.isPinned ? '-' : name;
   if (keepsCheckout(recipe)) labels.snapshot = await recipe.snapshot.retain();
   else await builder.run(['find', WORKSPACE, '-mindepth', '1', '-delete'], { user: USER });

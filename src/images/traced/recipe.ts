@@ -18,7 +18,7 @@ export interface TraceOptions {
 export type Trace = (command: string[], options?: TraceOptions) => string[];
 
 /** A recipe that runs in a checkout. Its image is reused until something that its command used changes. */
-export interface TracedRecipe extends Omit<Recipe, 'downloads'> {
+export interface TracedRecipe extends Omit<Recipe, 'downloads' | 'cache'> {
   snapshot: Snapshot;
   /** Where the command runs, from the snapshot's root. */
   folder: string;
@@ -33,11 +33,14 @@ export interface TracedRecipe extends Omit<Recipe, 'downloads'> {
   keepsCheckout: boolean;
   /** Refuses input that cannot work, before a container starts. */
   check?(): Promise<void>;
-  /** Whether to run on an earlier result in place of `from`. Only for a command that then leaves the very same files. */
-  startsFrom?(earlier: Image): Promise<boolean>;
+  /**
+   * An image above `from` to run on in its place, given the one that the last result began with. Only for a command
+   * that then leaves the very same files.
+   */
+  chooseStart?(earlier: Image | undefined): Promise<Image | undefined>;
   /** Asked after `run`. Without it, the result counts as pinned. */
   inventory?(builder: Builder): Promise<Inventory>;
-  finish(builder: Builder): Promise<Labels>;
+  finish?(builder: Builder): Promise<Labels>;
 }
 
 /** The part of a recipe that runs one command, as the tests' user, in a folder of the checkout. */
@@ -62,5 +65,5 @@ const SCRIPTS = [
 /** Its key names a family: the images that one recipe made from different states of a checkout. */
 export function plainRecipe({ projectId }: ConnectedSession, traced: TracedRecipe): Recipe {
   const inputs = [projectId, traced.folder, traced.alsoReads, traced.inputs];
-  return { ...traced, scripts: [...SCRIPTS, ...traced.scripts], inputs, downloads: 'project' };
+  return { ...traced, scripts: [...SCRIPTS, ...traced.scripts], inputs, downloads: 'shared', cache: 'project' };
 }

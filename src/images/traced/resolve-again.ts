@@ -5,8 +5,8 @@ import { USER } from '../../host/container-paths.ts';
 import { isNetworkFailure } from '../../host/hints.ts';
 import { withBuilder } from '../builder.ts';
 import { whileLocked } from '../lookup.ts';
-import { attempt } from './attempt.ts';
-import { addMember, contentsOf, type Family, fitsSnapshot, type Member, membersOf } from './family.ts';
+import { type Attempt, attempt } from './attempt.ts';
+import { addMember, contentsOf, type Family, findStart, fitsSnapshot, type Member, membersOf } from './family.ts';
 
 export interface Resolution {
   /** The image is out of date, and will not be found again. */
@@ -50,13 +50,14 @@ async function resolve(family: Family, member: Member, image: Image, log: (line:
   };
   try {
     if (await isSameByShortcut(family, member, image, log)) return note({ resolvedAt: now });
-    await attempt(session, recipe, log, async (made) => {
+    const compare = async (made: Attempt) => {
       const { inventory } = made;
       if (contentsOf(inventory) === member.details.contents)
         return note({ installedAt: now, resolvedAt: now, shortcut: inventory.shortcut });
       await forgetFitting(family);
       await addMember(family, made);
-    });
+    };
+    await attempt(session, recipe, log, compare, { from: await findStart(family) });
   } catch (error) {
     session.signal.throwIfAborted();
     // An install that now fails is run again by whoever asks next, who then gets its error.

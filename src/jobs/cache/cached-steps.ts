@@ -2,6 +2,7 @@ import type { Image } from '../../engine/images.ts';
 import { USER } from '../../host/container-paths.ts';
 import { Tail } from '../../host/tail.ts';
 import type { Builder } from '../../images/builder.ts';
+import type { Trace, TraceOptions } from '../../images/traced/recipe.ts';
 import { makeTracedImage } from '../../images/traced/traced.ts';
 import type { ConnectedSession } from '../../session/connect.ts';
 import { SUPERVISOR_COMMAND, startSupervisor } from '../../steps/supervisor.ts';
@@ -9,11 +10,12 @@ import { pythonInventory } from '../../toolchains/python/inventory.ts';
 import { type Effect, linesOf } from '../actions/action.ts';
 import { JOB_SCRIPTS } from '../machine/paths.ts';
 import type { JobPlan } from '../plan/plan.ts';
-import { flatten } from '../plan/survey.ts';
+import { flatten, type SurveyedStep } from '../plan/survey.ts';
 import { eventFiles, jobFrame, jobVariables, mirrorLocks } from '../steps/start.ts';
 import { initialState, type JobRun, type JobState } from '../steps/state.ts';
 import { runStep } from '../steps/step.ts';
 import { keyOf } from './key.ts';
+import { findUvSync, type UvSync } from './uv-sync.ts';
 
 const LABEL = 'job-steps';
 const MAX_LABEL_LENGTH = 30_000;
@@ -25,6 +27,12 @@ export interface CachedSteps {
   statuses: ('cached' | 'skipped')[];
   /** The .dist-info folders of the local packages that uv installed. */
   localPackages: string[];
+}
+
+interface Job {
+  session: ConnectedSession;
+  plan: JobPlan;
+  effects: Effect[];
 }
 
 /** The steps then run with the rest of the job, where a failure is reported as in CI. */
@@ -40,31 +48,42 @@ export function countCacheable(effects: Effect[]): number {
   return effects.slice(0, end).findLastIndex((effect) => effect !== 'sets-up') + 1;
 }
 
-/** The machine after the job's leading steps, or the machine alone if they cannot be cached. */
+/** The machine after the job's leading steps, or after as many as can be cached. */
 export async function cacheSteps(
   session: ConnectedSession,
-  from: Image,
+  machine: Image,
   plan: JobPlan,
   effects: Effect[],
 ): Promise<Image> {
   const steps = plan.steps.slice(0, countCacheable(effects));
-  if (steps.length === 0) return from;
+  if (steps.length === 0) return machine;
+  const job = { session, plan, effects };
+  const sync = findUvSync(steps, effects);
+  // Apart from the project's own package, so that a new module builds only that again.
+  const from = sync ? await imageAfter(job, machine, steps.slice(0, sync.index + 1), sync) : machine;
+  return from === machine && sync ? machine : imageAfter(job, from, steps);
+}
+
+/** With `sync`, the last step installs only its dependencies, and is still to be run. */
+function imageAfter({ session, plan, effects }: Job, from: Image, steps: SurveyedStep[], sync?: UvSync) {
   const { inputs, variables } = keyOf(plan, steps, jobVariables(session, plan), session.platform);
   const asksForRoot = flatten(steps).some(({ script = '' }) => /\b(sudo|apt|apt-get)\b/.test(script));
-  const isPinned = !effects.slice(0, steps.length).includes('resolves');
+  const isPinned = !effects.slice(cachedIn(from).statuses.length, steps.length).includes('resolves');
   const results = new WeakMap<Builder, Omit<CachedSteps, 'localPackages'>>();
 
-  const runSteps = async (builder: Builder, command: string[]) => {
+  const runSteps = async (builder: Builder, traced: Trace) => {
     const { container, env } = builder;
     const { signal } = session;
-    const supervisor = await startSupervisor(container, { env, user: USER, signal }, command);
+    const { state, statuses } = cachedIn(from);
+    const supervise = (options: TraceOptions) =>
+      startSupervisor(container, { env, user: USER, signal }, traced(SUPERVISOR_COMMAND, { ...options, asksForRoot }));
     const run: JobRun = {
       session,
       plan,
-      state: initialState(),
+      state,
       container,
       signal,
-      supervisor,
+      supervisor: await supervise({}),
       output: new Tail(builder.log),
       path: from.env.PATH as string,
       variables,
@@ -74,9 +93,8 @@ export async function cacheSteps(
     };
     await mirrorLocks(run, { hide: false });
     const frame = jobFrame(run);
-    const statuses: CachedSteps['statuses'] = [];
     let obstacle: string | undefined;
-    for (const { step, isSkipped } of steps) {
+    for (const { step, isSkipped } of steps.slice(statuses.length, sync?.index)) {
       const { conclusion, failure } = await runStep(run, frame, step);
       // Its output tells a later refresh whether it was only the network that failed.
       obstacle = failure?.error.message;
@@ -84,31 +102,39 @@ export async function cacheSteps(
       if (obstacle) break;
       statuses.push(conclusion === 'skipped' ? 'skipped' : 'cached');
     }
-    await supervisor.stop();
-    const text = JSON.stringify(run.state);
+    // If this fails, as with an old uv, the step itself does all the work.
+    if (sync && !obstacle && !(await runStep(run, frame, sync.dryRun)).failure) {
+      await run.supervisor.stop();
+      run.supervisor = await supervise({ choosesCalls: true });
+      obstacle = (await runStep(run, frame, sync.dependencies)).failure?.error.message;
+    }
+    await run.supervisor.stop();
+    const text = JSON.stringify(state);
     if (text.length > MAX_LABEL_LENGTH || session.redact(text) !== text) obstacle ??= 'their variables cannot be kept';
     if (obstacle) throw new NotCacheable(obstacle);
-    results.set(builder, { state: run.state, statuses });
+    results.set(builder, { state, statuses });
   };
 
-  return makeTracedImage(session, {
-    kind: 'job',
-    title: `install for ${plan.job.label}`,
-    from,
-    scripts: ['python/bytecode.py'],
-    inputs: [inputs, session.project.config.check.env, session.options.env, session.settings.pypi],
-    snapshot: await session.snapshot,
-    folder: '',
-    keepsCheckout: true,
-    run: (builder, traced) => runSteps(builder, traced(SUPERVISOR_COMMAND, { asksForRoot })),
-    inventory: async (builder) => ({ ...(await pythonInventory(builder, await listVenvs(builder, 'list'))), isPinned }),
-    async finish(builder) {
-      const cached = { ...results.get(builder), localPackages: await listVenvs(builder, 'finish') };
-      return { [LABEL]: JSON.stringify(cached) };
-    },
-  }).catch((error) => (error instanceof NotCacheable ? from : Promise.reject(error)));
+  const make = async () =>
+    makeTracedImage(session, {
+      kind: 'job',
+      title: `install ${sync ? 'uv.lock ' : ''}for ${plan.job.label}`,
+      from,
+      scripts: [],
+      inputs: [inputs, Boolean(sync), session.project.config.check.env, session.options.env, session.settings.pypi],
+      snapshot: await session.snapshot,
+      folder: '',
+      keepsCheckout: true,
+      run: runSteps,
+      inventory: async (builder) => ({ ...(await pythonInventory(builder, await listVenvs(builder))), isPinned }),
+      async finish(builder) {
+        const cached = { ...results.get(builder), localPackages: await listVenvs(builder, 'local') };
+        return { [LABEL]: JSON.stringify(cached) };
+      },
+    });
+  return make().catch((error) => (error instanceof NotCacheable ? from : Promise.reject(error)));
 }
 
-async function listVenvs(builder: Builder, command: 'list' | 'finish'): Promise<string[]> {
+export async function listVenvs(builder: Builder, command: 'list' | 'local' = 'list'): Promise<string[]> {
   return linesOf(await builder.capture(['sh', `${JOB_SCRIPTS}/venvs.sh`, command], { user: USER }));
 }

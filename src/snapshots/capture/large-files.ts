@@ -34,7 +34,7 @@ export async function storeLargeFiles(git: Git, store: Store, names: string[]): 
   const parent = path.dirname(store.folder);
   for (const { name, identity } of large) {
     const ownAttributes = attributes.filter((_, at) => attributes[at - (at % 3)] === name);
-    const prefix = `large-${digestOf(git.folder, name).slice(0, 12)}-`;
+    const prefix = `large-${digestOf(git.folder).slice(0, 8)}${digestOf(name).slice(0, 12)}-`;
     const folder = path.join(parent, prefix + digestOf(identity, ownAttributes, settings, recordOf(staged, name)));
     if (!touch(folder)) {
       // The last one stays, for a run that may still use it.

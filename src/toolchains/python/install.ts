@@ -1,9 +1,6 @@
-import path from 'node:path';
 import type { Image } from '../../engine/images.ts';
 import { UsageError } from '../../errors.ts';
 import { SCRIPTS, USER } from '../../host/container-paths.ts';
-import { digestOf } from '../../host/digest.ts';
-import type { Builder } from '../../images/builder.ts';
 import { makeImage } from '../../images/recipe.ts';
 import { scriptsIn } from '../../images/scripts.ts';
 import { ownScript } from '../../images/traced/attempt.ts';
@@ -13,11 +10,11 @@ import { repositoryPath } from '../../project/paths.ts';
 import type { Installer, PythonPlan } from '../../project/tables/python.ts';
 import type { ConnectedSession } from '../../session/connect.ts';
 import type { ProjectSnapshot, Snapshot } from '../../snapshots/types.ts';
+import { compileAll } from './bytecode.ts';
+import { MAX_LOCK_BYTES, nearestLock } from './lock.ts';
+import { withQuickStart } from './quick-start.ts';
 
-const MAX_LOCK_BYTES = 64 * 2 ** 20;
 const MAX_REQUIREMENTS_BYTES = 8 * 2 ** 20;
-/** Up to this share of changed packages, a lock is installed on top of an earlier one: see docker/python/update.py. */
-const SMALL_CHANGE = 0.25;
 
 /** Python with the project's dependencies, and the project itself if its installer installs it. */
 export async function installedImage(session: ConnectedSession, python: Image, plan: PythonPlan): Promise<Image> {
@@ -37,15 +34,14 @@ export async function installedImage(session: ConnectedSession, python: Image, p
     keepsCheckout: name === 'project',
     check: () => requireFiles(installer, snapshot, folder),
     inventory: async (builder) => inventorySchema.parse(JSON.parse(await builder.take('inventory'))),
-    finish: (builder) => compileBytecode(builder, installer.kind === 'requirements' ? 'pip' : 'uv').then(() => ({})),
+    ...(installer.kind === 'requirements' && { finish: (builder) => compileAll(builder).then(() => ({})) }),
   });
   if (installer.kind !== 'uv') return makeTracedImage(session, stage('project', python));
-  const dependencies = await makeTracedImage(session, updatable(stage('dependencies', python)));
+  const dependencies = await makeTracedImage(
+    session,
+    withQuickStart(session, stage('dependencies', python), installer),
+  );
   return makeTracedImage(session, stage('project', dependencies));
-}
-
-export function compileBytecode(builder: Builder, what: 'pip' | 'uv' | 'checkout'): Promise<void> {
-  return builder.run(['/opt/venv/bin/python', '-IB', `${SCRIPTS}/python/bytecode.py`, what], { user: USER });
 }
 
 function installCommand(installer: Installer, stage: string): string[] {
@@ -59,28 +55,6 @@ function emptyVenv(session: ConnectedSession, from: Image): Promise<Image> {
     await builder.run(ownScript(`${SCRIPTS}/python/commands.py`), { user: USER });
     return {};
   });
-}
-
-function updatable(recipe: TracedRecipe): TracedRecipe {
-  const pinsOf = async () => {
-    const lock = await nearestLock(recipe.snapshot, recipe.folder);
-    return `${lock}`.split('[[package]]').map((entry) => digestOf(entry).slice(0, 6));
-  };
-  return {
-    ...recipe,
-    finish: async (builder) => ({ ...(await recipe.finish(builder)), pins: (await pinsOf()).join(' ') }),
-    async startsFrom({ labels }) {
-      const [pins, earlier] = [await pinsOf(), new Set(labels.pins?.split(' '))];
-      const changes = pins.filter((pin) => !earlier.has(pin)).length + Math.abs(pins.length - earlier.size);
-      return changes <= pins.length * SMALL_CHANGE;
-    },
-  };
-}
-
-/** The uv.lock that applies, which may be a workspace's further up. */
-async function nearestLock(snapshot: Snapshot, folder: string): Promise<Buffer | undefined> {
-  const lock = await snapshot.read(path.posix.join(folder, 'uv.lock'), MAX_LOCK_BYTES);
-  return lock ?? (path.posix.normalize(folder) === '.' ? undefined : nearestLock(snapshot, path.posix.dirname(folder)));
 }
 
 export async function installsAnything(plan: PythonPlan, snapshot: ProjectSnapshot): Promise<boolean> {

@@ -7,7 +7,8 @@ import { LOCK_FILE } from '../../project/lock.ts';
 import { type PythonPlan, whyPythonIsUnsupplied } from '../../project/tables/python.ts';
 import type { ConnectedSession } from '../../session/connect.ts';
 import { pathWith, type Toolchain } from '../toolchain.ts';
-import { compileBytecode, installedImage } from './install.ts';
+import { pythonPrecompiler } from './bytecode.ts';
+import { installedImage } from './install.ts';
 
 export function pythonToolchain(plan: PythonPlan): Toolchain {
   return {
@@ -16,10 +17,7 @@ export function pythonToolchain(plan: PythonPlan): Toolchain {
     add: async (session, from) =>
       aptImage(session, await supplied(plan.version, () => pythonImage(session, from, plan.version)), plan.apt),
     install: (session, from) => installedImage(session, from, plan),
-    precompile: {
-      scripts: ['python/bytecode.py', 'python/contractbox_bytecode.py'],
-      run: (builder) => compileBytecode(builder, 'checkout'),
-    },
+    precompile: pythonPrecompiler(async () => ['/opt/venv']),
   };
 }
 

@@ -34,9 +34,10 @@ test('a hash in an included file makes hashes compulsory, as it does for pip', a
 
 /** Makes every install in the cache an hour older. */
 function letAnHourPass(home: string): void {
-  const folder = path.join(home, 'cache', 'metadata');
+  const folder = path.join(home, 'cache', 'projects');
   const older = (key: string, value: unknown) => (key.endsWith('At') ? Number(value) - 3600_000 : value);
-  for (const file of readdirSync(folder).map((name) => path.join(folder, name)))
+  const names = readdirSync(folder, { recursive: true, encoding: 'utf8' }).filter((name) => name.endsWith('.json'));
+  for (const file of names.map((name) => path.join(folder, name)))
     writeFileSync(file, JSON.stringify(JSON.parse(readFileSync(file, 'utf8')), older));
 }
 
