@@ -59,7 +59,7 @@ remove_abandoned_folders() {
 # Reads a length, and copies that many bytes of the transfer.
 receive() {
   read -r length
-  head -c "$length"
+  [ "$length" -eq 0 ] || head -c "$length"
 }
 
 # Commits have packs of their own, so that a checkout at depth 1 cannot name those of an earlier checkout.
@@ -89,7 +89,7 @@ choose_time() {
 
 date_written_files() {
   # Through a new link, a path shows another file, which may have the size and time of the one it showed before.
-  if git diff-tree -r --no-renames "$old" "$tree" | grep -q '^:[0-7]* 120000 '; then
+  if [ -z "$only_edits" ] && grep -qz '^:[0-7]* 120000 ' "$state/changes"; then
     git ls-files -z >"$state/written"
   fi
   [ -s "$state/written" ] || return 0
@@ -147,17 +147,21 @@ receive_objects
 : >"$state/busy"
 write_refs
 git diff-tree -r -z --name-only --no-renames --diff-filter=d "$old" "$tree" >"$state/written"
+git diff-tree -r -z --no-renames "$old" "$tree" >"$state/changes"
+# Most runs follow edits to plain files, and each process here is time that the user waits.
+only_edits=
+grep -qzE '^:(.* )?(000000|120000|160000) |(^|/)\.gitattributes$' "$state/changes" || only_edits=yes
 if [ ! -f "$GIT_INDEX_FILE" ]; then
   git read-tree --reset -u "$tree"
 elif [ "$old" != "$tree" ]; then
-  if git diff-tree -r -z --name-only --no-renames "$old" "$tree" | grep -qzE '(^|/)\.gitattributes$'; then
+  if [ -z "$only_edits" ] && grep -qzE '(^|/)\.gitattributes$' "$state/changes"; then
     list_conversions >"$state/before"
     git read-tree --reset -u "$old" "$tree"
     rewrite_converted_files
   else
     git read-tree --reset -u "$old" "$tree"
   fi
-  remove_abandoned_folders
+  [ -n "$only_edits" ] || remove_abandoned_folders
 fi
 date_written_files
 
@@ -168,4 +172,4 @@ cp --preserve=timestamps --remove-destination "$GIT_INDEX_FILE" .git/index
 echo "$id" >"$state/id"
 echo "$id" >>"$state/applied"
 cd "$state"
-rm -f submodules refs shallow written moved paths attributes before after converted busy
+rm -f submodules refs shallow written changes moved paths attributes before after converted busy

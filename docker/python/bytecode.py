@@ -66,7 +66,7 @@ def compile_kept(imported: list) -> None:
 
 
 def compile_with_earlier(tasks: list) -> list:
-    """Each task that compiles, with the name of its entry and its code. Names come from the source, so none is stale."""
+    """Each task that compiles, with the name of its entry and its code. A name comes from the source."""
     known = {}
     with contextlib.suppress(OSError, EOFError, ValueError):
         known = marshal.loads(EARLIER.read_bytes())

@@ -31,13 +31,13 @@ def main(installer: dict, stage: str) -> None:
         pinned = locked.install_dependencies(installer)
     else:
         pinned = locked.install_project(installer)
-    # A dev container keeps no record.
-    if not IS_TRACED:
+    # A dev container keeps no record. What commands made is looked at later, where looking is not traced.
+    if not IS_TRACED or kind == "commands":
         return
     prefixes = [VENV] if kind == "uv" else [Path("/opt/python"), VENV]
     # A name that is pinned for the tests is still free as a build backend.
     found = unpinned.describe(None if pinned is None else pinned - inventory.backends(VENV))
-    Path("/out/inventory").write_text(json.dumps({**inventory.describe(prefixes), **found}))
+    Path("/out/inventory").write_text(json.dumps({**inventory.describe(prefixes, with_others=False), **found}))
 
 
 if __name__ == "__main__":

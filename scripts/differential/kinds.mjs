@@ -12,13 +12,13 @@ import { dependenciesOn, lockOf, wheelOf } from './index.mjs';
 
 const VALUE = 'VALUE = 1\n';
 
-/** Two versions of each. The last two share a file, as `jwt` and `PyJWT` do. */
-export const LIBRARIES = [...'abcdefghijkl'].map((letter, index) =>
+/** Two versions of each. The last two share a file, as `jwt` and `PyJWT` do. Leaving out two gives a lock too small to share. */
+export const LIBRARIES = [...'abcdefghijklmnopqrst'].map((letter, index) =>
   ['1.0', '2.0'].map((version) =>
     wheelOf(`lib${letter}`, version, {
       [`lib${letter}/__init__.py`]: `VERSION = "${version}"\n`,
       [`lib${letter}/only_${version[0]}/code.py`]: VALUE,
-      ...(index >= 10 && { 'common/__init__.py': VALUE }),
+      ...(index >= 18 && { 'common/__init__.py': VALUE }),
     }),
   ),
 );

@@ -4,7 +4,7 @@ import path from 'node:path';
 import { $, sleep } from '../lib/zx.mjs';
 
 /** Children before their parents. */
-const KINDS = ['suite', 'workspace', 'build', 'project', 'dependencies'];
+const KINDS = ['suite', 'workspace', 'build', 'project', 'dependencies', 'wheels'];
 
 /** @param {string} cacheHome */
 export function createTidier(cacheHome) {
@@ -16,7 +16,7 @@ export function createTidier(cacheHome) {
   async function remove(names) {
     const isOf = (/** @type {string} */ kind) => (/** @type {string} */ name) => name.startsWith(`${kind}-`);
     const images = KINDS.flatMap((kind) => names.filter(isOf(kind)));
-    const volumes = names.filter(isOf('contractbox-cache'));
+    const volumes = names.filter((name) => /^contractbox-cache-[0-9a-f]+$/.test(name));
     const tagOf = (/** @type {string} */ name) => `contractbox/${name.replace('-', ':')}`;
     const removals = [
       images.length > 0 && (await docker`docker rmi ${images.map(tagOf)}`),

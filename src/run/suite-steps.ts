@@ -1,7 +1,10 @@
 import path from 'node:path';
 import type { Writable } from 'node:stream';
+import { stripVTControlCharacters } from 'node:util';
+import { tee } from '../artifacts/log-file.ts';
 import type { Environment } from '../environment/environment.ts';
 import { UsageError } from '../errors.ts';
+import { Tail } from '../host/tail.ts';
 import { secondsOf, secondsSince } from '../host/units.ts';
 import { type Evidence, judge } from '../policy/judge.ts';
 import { type Tally, tallyEvents } from '../policy/tally.ts';
@@ -76,18 +79,22 @@ export async function executeSuite(
     session.emit({ type: 'step-start', label: plan.label, name: step.name });
     announce(`▶ ${titleOf(step.name)}`);
     const seconds = Math.max(0, step.seconds - secondsSince(start));
-    const outcome = await supervisor.run({ ...step, seconds }, output).catch((error: unknown) => {
+    const isCommand = Boolean(suite.run) || index > lastOfTests;
+    const summaries: string[] = [];
+    const shown = isCommand ? tee(output, summaryWatcher(summaries)) : output;
+    const outcome = await supervisor.run({ ...step, seconds }, shown).catch((error: unknown) => {
       addSessions(supervisor.records());
       Object.assign(result, judgeSoFar('interrupted'), { verdict: 'error' });
       Object.assign(report, { status: 'failed', seconds: secondsSince(stepStart) });
       throw error;
     });
-    const isCommand = Boolean(suite.run) || index > lastOfTests;
     addSessions(outcome.records, isCommand ? undefined : outcome.exitCode);
+    const unrecorded = outcome.records.size === 0 && !suite.allow_skips.includes('*') ? summaries : [];
 
     // What the suite as a whole lacks is not the fault of its last command.
     const ofSteps = judgeSoFar(outcome.timedOut ? 'interrupted' : isCommand ? 'partway' : 'whole');
-    const hasFailed = ofSteps.verdict === 'failed' || outcome.exitCode !== 0 || outcome.timedOut;
+    const hasFailed =
+      ofSteps.verdict === 'failed' || outcome.exitCode !== 0 || outcome.timedOut || unrecorded.length > 0;
     const judgement = isCommand && !hasFailed && index >= lastOfTests ? judgeSoFar('whole') : ofSteps;
     Object.assign(result, judgement);
     Object.assign(report, { status: hasFailed ? 'failed' : 'passed', exitCode: outcome.exitCode });
@@ -95,7 +102,7 @@ export async function executeSuite(
     announce(`${formatStep(report)}\n`);
     if (hasFailed) {
       result.verdict = 'failed';
-      result.problems.unshift(...stepProblems(step, outcome, isCommand, plan));
+      result.problems.unshift(...stepProblems(step, outcome, isCommand, plan), ...unrecorded.map(unrecordedProblem));
     }
     // `after` may count on a whole run, as a coverage limit does.
     if (result.verdict !== 'passed') break;
@@ -107,6 +114,22 @@ export async function executeSuite(
 function sessionsOf(records: Map<string, Buffer>, exitCode: number | undefined): Tally[] {
   const sessions = tallyRecords(records, exitCode);
   return sessions.length > 0 || exitCode === undefined ? sessions : [tallyEvents([], DEFAULT_RUNNER.wording, exitCode)];
+}
+
+/** For sessions that we cannot record, as in a container that the step starts. */
+function summaryWatcher(found: string[]): Writable {
+  return new Tail((text) => {
+    const line = stripVTControlCharacters(text);
+    if (found.length === 0 && DEFAULT_RUNNER.isUncleanSummary(line)) found.push(line.replace(/^[= ]+|[= ]+$/g, ''));
+  });
+}
+
+function unrecordedProblem(summary: string): Problem {
+  return {
+    code: 'unrecorded',
+    message: `a ${DEFAULT_RUNNER.name} that could not be recorded did not pass every case: ${summary}`,
+    fix: 'Run it on the suite\'s own Python, or let only its exit status count: allow_skips = ["*"]',
+  };
 }
 
 /** Why a step failed, apart from what its sessions show. */

@@ -33,5 +33,7 @@ export interface Runner {
   stepFor(request: TestRequest): Step;
   /** The `files` of a step that make each session that it starts record itself. */
   recordingFiles(recording: Recording): Record<string, string>;
+  /** Whether a line of output is its own summary of a session in which not every case passed. */
+  isUncleanSummary(line: string): boolean;
   readEvents(record: Buffer): Iterable<TestEvent>;
 }

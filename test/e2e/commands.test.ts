@@ -20,6 +20,15 @@ async function runWith(keys: Record<string, unknown>, files: Files = {}, ...args
   return { ...outcome, codes: problems.map(({ code }) => code), statuses: steps.map(({ status }) => status) };
 }
 
+test('a skip is red in a pytest that could not be recorded', async () => {
+  // A copy of the standard library's module without our lines is what a downloaded Python has.
+  const unhook = `mkdir /tmp/plain; sed '/^# Added by contractbox/,$d' /opt/python/lib/python3.12/argparse.py >/tmp/plain/argparse.py`;
+  const run = [unhook, 'PYTHONPATH=/tmp/plain pytest -q'];
+  expect((await runWith({ run })).exitCode).toBe(0);
+  expect(await runWith({ run }, { 'test_skip.py': SKIPPING })).toMatchObject({ exitCode: 1, codes: ['unrecorded'] });
+  expect((await runWith({ run, allow_skips: ['*'] }, { 'test_skip.py': SKIPPING })).exitCode).toBe(0);
+});
+
 describe('steps', () => {
   test('each shows its name, status and time, and the first failure ends the suite', async () => {
     const keys = { run: ['echo made > a.log', 'false | true', 'touch b.log'], after: ['true'], artifacts: ['*.log'] };

@@ -1,13 +1,14 @@
-import { readdirSync, rmSync, utimesSync } from 'node:fs';
+import { existsSync, readdirSync, rmSync, utimesSync } from 'node:fs';
 import path from 'node:path';
 import { execa } from 'execa';
 import { afterAll, beforeAll, expect, test } from 'vitest';
 import { listOwnImages } from '../../src/engine/inventory.ts';
+import { digestOf } from '../../src/host/digest.ts';
 import { CONTRACT_BIN, contract, printed, runIn } from '../support/cli.ts';
 import { containersOf, withEngine } from '../support/containers.ts';
 import { copyImages, createPrivateEngine, type PrivateEngine } from '../support/private-engine.ts';
 import { configOf, createProject, PYTHON } from '../support/project.ts';
-import type { TestRepository } from '../support/repository.ts';
+import { createRepository, type TestRepository } from '../support/repository.ts';
 
 const TEST = `
 import os, pathlib, time
@@ -130,6 +131,18 @@ test('past its limit, the cache evicts what was not used lately and keeps what t
   await runIn(project.root, ['unit'], { ...env, CONTRACT_CACHE_LIMIT: '1MB' });
 
   expect((await ownImages()).length).toBeLessThan(before);
+  expect((await runIn(project.root, ['unit'], env)).receipt).toMatchObject({ verdict: 'passed', phases: [] });
+});
+
+test('`clean --project` frees that project and no other', async () => {
+  const other = createRepository({ 'contracts.toml': '[suites.unit]\nrun = ["true"]\nnetwork = false\n' });
+  const { suite } = await runIn(other.root, ['unit'], env);
+  await expect.poll(async () => (await execa('docker', ['ps', '--all', '--quiet'], { env })).stdout).toBe('');
+  await contract(['clean', '--project', other.root], { env });
+
+  expect(existsSync(suite.artifacts)).toBe(false);
+  expect((await ownImages()).map(({ id }) => id)).not.toContain(suite.images?.tests);
+  expect((await execa('docker', ['volume', 'ls', '--quiet'], { env })).stdout).not.toContain(digestOf(other.root));
   expect((await runIn(project.root, ['unit'], env)).receipt).toMatchObject({ verdict: 'passed', phases: [] });
 });
 

@@ -126,7 +126,7 @@ function imageAfter({ session, plan, effects }: Job, from: Image, steps: Surveye
       folder: '',
       keepsCheckout: true,
       run: runSteps,
-      inventory: async (builder) => ({ ...(await pythonInventory(builder, await listVenvs(builder))), isPinned }),
+      inventory: async (builder) => pythonInventory(builder, await listVenvs(builder), isPinned),
       async finish(builder) {
         const cached = { ...results.get(builder), localPackages: await listVenvs(builder, 'local') };
         return { [LABEL]: JSON.stringify(cached) };

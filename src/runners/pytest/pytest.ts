@@ -6,6 +6,8 @@ import { readEvents } from './events.ts';
 import { findFilter } from './filters.ts';
 import { pytestInvocation } from './invocation.ts';
 
+const SUMMARY = /(^|= )\d+ [a-z ]+(, \d+ [a-z ]+)* in \d+\.\d+s\b/;
+
 export const pytest: Runner = {
   name: 'pytest',
   wording: {
@@ -29,5 +31,6 @@ export const pytest: Runner = {
     return { name: 'pytest', command, cwd, env, seconds, waits: true };
   },
   recordingFiles: ({ judged }) => ({ [`${RESULTS}/pytest.json`]: JSON.stringify({ records: RECORDS, judged }) }),
+  isUncleanSummary: (line) => SUMMARY.test(line) && /\d (failed|errors?|skipped|xfailed|xpassed|rerun)\b/.test(line),
   readEvents,
 };

@@ -11,6 +11,7 @@ import type { Installer, PythonPlan } from '../../project/tables/python.ts';
 import type { ConnectedSession } from '../../session/connect.ts';
 import type { ProjectSnapshot, Snapshot } from '../../snapshots/types.ts';
 import { compileAll } from './bytecode.ts';
+import { pythonInventory } from './inventory.ts';
 import { MAX_LOCK_BYTES, nearestLock } from './lock.ts';
 import { withQuickStart } from './quick-start.ts';
 
@@ -33,7 +34,10 @@ export async function installedImage(session: ConnectedSession, python: Image, p
     alsoReads: { files: [], patterns: plan.inputs.flatMap((input) => patternsOf(folder, input)) },
     keepsCheckout: name === 'project',
     check: () => requireFiles(installer, snapshot, folder),
-    inventory: async (builder) => inventorySchema.parse(JSON.parse(await builder.take('inventory'))),
+    inventory: async (builder) =>
+      installer.kind === 'commands'
+        ? pythonInventory(builder, ['/opt/python', '/opt/venv'], false)
+        : inventorySchema.parse(JSON.parse(await builder.take('inventory'))),
     ...(installer.kind === 'requirements' && { finish: (builder) => compileAll(builder).then(() => ({})) }),
   });
   if (installer.kind !== 'uv') return makeTracedImage(session, stage('project', python));

@@ -86,3 +86,15 @@ test('pinned dependencies are never resolved again, and an install that no longe
   letAnHourPass(env.CONTRACT_HOME);
   expect((await see(project, env)).said).toMatch(/^error: .*lib was not found/s);
 });
+
+test('a script that fetches something other than a Python package follows it too', async () => {
+  const wheels = [wheelOf('tool', '1.0')];
+  const env = { ...(await mirrorOf(wheels)).env, CONTRACT_HOME: temporaryFolder() };
+  const install = `install = ['curl -sf "$UV_DEFAULT_INDEX/tool/" | grep -c href >~/releases']`;
+  const project = projectOf(commandConfig('cat ~/releases', install));
+  expect((await see(project, env)).said).toBe('1');
+
+  wheels.push(wheelOf('tool', '2.0'));
+  letAnHourPass(env.CONTRACT_HOME);
+  expect((await see(project, env)).said).toBe('2');
+});

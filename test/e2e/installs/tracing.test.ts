@@ -85,3 +85,13 @@ test('a script that asks Git runs again for a first edit, and for any edit if it
   expect((await see(project.write({ 'install.sh': 'git show :app.py >~/said' }))).said).toBe('3');
   expect((await see(project.write({ 'app.py': '4\n' }))).said).toBe('4');
 });
+
+test('an install that asks only for the size of a module runs again when that changes', async () => {
+  const project = projectOf(commandConfig('cat ~/total', 'install = ["python measure.py >~/total"]'), {
+    'measure.py': 'import glob, os\nprint(sum(map(os.path.getsize, glob.glob("app/*.py"))))\n',
+    'app/one.py': '1\n',
+    'app/two.py': '22\n',
+  });
+  expect((await see(project)).said).toBe('5');
+  expect((await see(project.write({ 'app/two.py': '2222\n' }))).said).toBe('7');
+});

@@ -1,7 +1,9 @@
 import { randomUUID } from 'node:crypto';
 import { createServer } from 'node:net';
 import { expect, onTestFinished, test } from 'vitest';
+import { dependenciesOn, lockOf, wheelOf } from '../../../scripts/differential/index.mjs';
 import { REQUIREMENTS } from '../../support/project.ts';
+import { mirrorOf } from '../installs/support.ts';
 import { listen } from '../servers/listen.ts';
 import { CHECKOUT, CI, check, jobWith, projectWith, UV, workflowOf } from './support.ts';
 
@@ -75,6 +77,36 @@ build-backend = "uv_build"
   expect(installs).toBe(0);
   expect(job('test').output).toMatch(/editable new.*built new/s);
   expect(job('test').output).not.toContain('Building app');
+});
+
+test('a new module builds only the project again, not the packages of uv.lock', async () => {
+  const wheels = [wheelOf('lib', '1.0')];
+  const index = await mirrorOf(wheels);
+  // A backend of the project's own, which lists its modules as setuptools does.
+  const backend = `import os, zipfile
+def build_editable(folder, *_, **__):
+    with zipfile.ZipFile(f"{folder}/app-1.0-py3-none-any.whl", "w") as wheel:
+        wheel.writestr("listed.py", f"NAMES = {sorted(os.listdir('app'))}")
+        wheel.writestr("app-1.0.dist-info/METADATA", "Metadata-Version: 2.1\\nName: app\\nVersion: 1.0\\n")
+        wheel.writestr("app-1.0.dist-info/WHEEL", "Wheel-Version: 1.0\\nRoot-Is-Purelib: true\\nTag: py3-none-any\\n")
+        wheel.writestr("app-1.0.dist-info/RECORD", "")
+    return "app-1.0-py3-none-any.whl"
+`;
+  const files = {
+    'pyproject.toml': `[project]\nname = "app"\nversion = "1.0"\nrequires-python = ">=3.12"\n${dependenciesOn(wheels)}
+[build-system]\nrequires = []\nbuild-backend = "backend"\nbackend-path = ["build"]\n`,
+    'uv.lock': lockOf(wheels, 'version = "1.0"\nsource = { editable = "." }'),
+    'build/backend.py': backend,
+    'app/one.py': '',
+  };
+  const show = { run: '.venv/bin/python -c "import lib, listed; print(lib.VERSION, *listed.NAMES)"' };
+  const project = projectWith({ test: jobWith([CHECKOUT, UV, { run: 'uv sync --frozen' }, show]) }, files);
+  expect((await check(project)).receipt.verdict, 'its index is out of reach without the mirror').toBe('failed');
+  const first = await check(project, [], index.env);
+  expect([first.installs, first.job('test').statuses]).toEqual([2, ['cached', 'cached', 'cached', 'passed']]);
+
+  const second = await check(project.write({ 'app/two.py': '' }), [], index.env);
+  expect([second.installs, second.job('test').output]).toEqual([1, expect.stringContaining('1.0 one.py two.py')]);
 });
 
 test('a refresh that cannot reach the index keeps the install, and later steps keep their downloads', async () => {
