@@ -10,16 +10,17 @@ const BUNDLE = path.join(__dirname, '..', 'dist', 'cli.cjs');
  */
 exports.loadCli = () => {
   const source = fs.readFileSync(BUNDLE, 'latin1');
+  // A cache holds only the functions that have run, so the commands that must start quickly each have their own.
+  const kind = ['check', 'list', '--list'].map((word) => (process.argv.includes(word) ? `-${word}` : '')).join('');
   // V8 checks only the length of the source, so the name carries the bundle's digest, from its first line.
-  const cacheFile = `${BUNDLE}.${source.slice(3, 19)}-${process.version}-${process.arch}.cache`;
+  const cacheFile = `${BUNDLE}.${source.slice(3, 19)}-${process.version}-${process.arch}${kind}.cache`;
   const cachedData = fs.existsSync(cacheFile) ? fs.readFileSync(cacheFile) : undefined;
   const script = new vm.Script(source, { filename: BUNDLE, cachedData });
   const bundle = { exports: /** @type {any} */ ({}) };
   script.runInThisContext()(bundle, require, BUNDLE, path.dirname(BUNDLE));
 
-  // Saved after a run of suites, since the cache holds only the functions that have run.
   process.once('exit', () => {
-    if (bundle.exports.hasRunSuites() && (!cachedData || script.cachedDataRejected))
+    if (bundle.exports.wasWholeRun() && (!cachedData || script.cachedDataRejected))
       save(cacheFile, script.createCachedData());
   });
   return bundle.exports;

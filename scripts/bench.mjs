@@ -5,13 +5,15 @@ import { prepare } from './lib/prepare.mjs';
 
 await prepare();
 (await import('./lib/zx.mjs')).$.quiet = true;
-const [peers, check, edits, sizes, installs, headStarts] = await Promise.all([
+const [peers, check, edits, sizes, installs, headStarts, commands, firstRuns] = await Promise.all([
   import('./bench/peers.mjs'),
   import('./bench/check.mjs'),
   import('./bench/edits.mjs'),
   import('./bench/sizes.mjs'),
   import('./bench/installs.mjs'),
   import('./bench/head-starts.mjs'),
+  import('./bench/commands.mjs'),
+  import('./bench/first-runs.mjs'),
 ]);
 
 /** @type {Record<string, () => Promise<void>>} */
@@ -24,12 +26,18 @@ const usual = {
   pin: installs.benchPinChange,
   start: sizes.benchStart,
   memory: sizes.benchMemory,
+  'large-file': sizes.benchLargeFile,
+  commands: commands.benchCommands,
   disk: sizes.benchDisk,
   'head-starts': headStarts.benchHeadStarts,
 };
 const args = scriptArguments();
-const rows = { ...usual, cold: installs.benchCold, project: () => edits.benchProject(args.slice(1)) };
-const names = args[0] === 'project' ? ['project'] : args.length > 0 ? args : Object.keys(usual);
+const withArguments = {
+  'first-runs': () => firstRuns.benchFirstRuns(args.slice(1)),
+  project: () => edits.benchProject(args.slice(1)),
+};
+const rows = { ...usual, ...withArguments };
+const names = `${args[0]}` in withArguments ? args.slice(0, 1) : args.length > 0 ? args : Object.keys(usual);
 const chosen = names.map((name) => new Map(Object.entries(rows)).get(name));
 if (chosen.includes(undefined)) {
   console.error(`The rows are: ${Object.keys(rows).join(', ')}`);

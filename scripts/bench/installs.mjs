@@ -1,8 +1,7 @@
 import { readFileSync } from 'node:fs';
 import path from 'node:path';
-import { setTimeout as sleep } from 'node:timers/promises';
-import { contract, createProject, EXAMPLE, PYTHON, receiptOf, write } from '../lib/projects.mjs';
-import { report, SETTLE_MS, secondsOf } from './measure.mjs';
+import { contract, createProject, PYTHON, receiptOf, write } from '../lib/projects.mjs';
+import { report } from './measure.mjs';
 
 /** Well-known packages whose lock has about 250 entries. */
 const DEPENDENCIES =
@@ -40,12 +39,4 @@ export async function benchPinChange() {
     '×',
     1 / 3,
   );
-}
-
-/** Empties the cache first. */
-export async function benchCold() {
-  await sleep(3 * SETTLE_MS);
-  const { bytes, freedBytes } = JSON.parse((await contract(EXAMPLE, 'clean', '--json')).stdout);
-  if (freedBytes < bytes) throw new Error('some of the cache is in use, so this run would not be cold');
-  report('Cold seekdb', await secondsOf(() => contract(EXAMPLE, 'seekdb')), 's', 90);
 }

@@ -1,9 +1,10 @@
-import { readdirSync, statSync, truncateSync } from 'node:fs';
+import { truncateSync } from 'node:fs';
 import path from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { BIN, contract, createProject, EXAMPLE, PYTHON, write } from '../lib/projects.mjs';
 import { $ } from '../lib/zx.mjs';
 import { edit } from './edits.mjs';
-import { race, report } from './measure.mjs';
+import { race, report, SETTLE_MS, secondsOf } from './measure.mjs';
 
 export const TINY_TEST = 'tests/test_unit.py';
 const TINY = {
@@ -44,7 +45,6 @@ export async function benchStart() {
 
 export async function benchMemory() {
   const project = createProject(TINY);
-  const printPeak = 'data:text/javascript,process.on("exit",()=>console.error(process.resourceUsage().maxRSS))';
   const suites = {
     '500 MB of output':
       'def test_loud():\n    for _ in range(500_000):\n        print("x" * 999)\n    assert True is not None\n',
@@ -53,20 +53,32 @@ export async function benchMemory() {
   };
   for (const [name, code] of Object.entries(suites)) {
     write(project, { [TINY_TEST]: code });
-    const { stderr } = await $({
-      cwd: project,
-    })`${process.execPath} --import ${printPeak} ${BIN} unit -- -s >/dev/null`;
-    report(`Our peak memory with ${name}`, Number(stderr) / 1024, 'MB', 250);
+    report(`Our peak memory with ${name}`, await peakMemoryIn(project), 'MB', 250);
   }
+}
+
+export async function benchLargeFile() {
+  const project = createProject(TINY);
+  await contract(project, 'unit');
+  await $`head -c 300000000 /dev/urandom >${path.join(project, 'large.bin')}`;
+  // A file that was written this very moment is not kept for the next run.
+  await sleep(3 * SETTLE_MS);
+  let peak = 0;
+  const first = await secondsOf(async () => (peak = await peakMemoryIn(project)));
+  report(`The first run with an untracked file of 300 MB, in ${peak.toFixed(0)} MB of memory`, first, 's');
+  report('The next run', (await race({ next: () => contract(project, 'unit') })).next, 's');
+}
+
+/** In MB. @param {string} cwd */
+async function peakMemoryIn(cwd) {
+  const printPeak = 'data:text/javascript,process.on("exit",()=>console.error(process.resourceUsage().maxRSS))';
+  const { stderr } = await $({ cwd })`${process.execPath} --import ${printPeak} ${BIN} unit -- -s >/dev/null`;
+  return Number(stderr) / 1024;
 }
 
 export async function benchDisk() {
   const project = createProject(TINY);
-  const used = async () => {
-    const runs = readdirSync(path.join(project, '.contract'), { recursive: true, encoding: 'utf8' });
-    const cached = JSON.parse((await contract(project, 'clean', '--dry-run', '--json')).stdout).bytes;
-    return runs.reduce((sum, file) => sum + statSync(path.join(project, '.contract', file)).size, cached);
-  };
+  const used = async () => JSON.parse((await contract(project, 'clean', '--dry-run', '--json')).stdout).bytes;
   const usedAfter = async (/** @type {number} */ cycles) => {
     for (let cycle = 0; cycle < cycles; cycle++) {
       edit(path.join(project, TINY_TEST));

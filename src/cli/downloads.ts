@@ -2,11 +2,12 @@ import prettyBytes from 'pretty-bytes';
 
 const APT_TOTAL = /^(\d+) upgraded, (\d+) newly installed/;
 const APT_STEP = /^(Get):\d+ \S+ \S+ \w+ (\S+)|^(Unpacking|Setting up) ([^\s:]+)/;
+const APT_CHATTER = /^(Selecting previously|Preparing to unpack|\(Reading database)/;
 /** uv names only the large ones. */
 const UV_START = /^Downloading (\S+) \(([\d.]+)([KMG])iB\)/;
 const UV_END = /^ Download(?:ed|ing) (\S+)$/;
 
-/** Turns the lines of one phase into what is being fetched and how far it is. Other lines stay as they are. */
+/** Turns the lines of one phase into what is being fetched and how far it is. Most others stay as they are. */
 export function followDownloads(): (line: string) => string {
   let packages = 0;
   const counts = new Map<string, number>();
@@ -15,6 +16,7 @@ export function followDownloads(): (line: string) => string {
   const sum = (names: Iterable<string>) => [...names].reduce((total, name) => total + (sizes.get(name) ?? 0), 0);
 
   return (line) => {
+    if (APT_CHATTER.test(line)) return '';
     const total = APT_TOTAL.exec(line);
     if (total) {
       packages = Number(total[1]) + Number(total[2]);

@@ -23,4 +23,4 @@ function flush(stream: NodeJS.WriteStream): Promise<void> {
   return new Promise((flushed) => stream.write('', () => setImmediate(flushed)));
 }
 
-export { hasRunSuites } from './warmed.ts';
+export { wasWholeRun } from './warmed.ts';

@@ -1,10 +1,10 @@
-let hasRun = false;
+let isWhole = false;
 
-export function noteSuitesRan(): void {
-  hasRun = true;
+export function noteWholeRun(): void {
+  isWhole = true;
 }
 
-/** Whether the code of a whole run has been compiled, and so is worth caching. */
-export function hasRunSuites(): boolean {
-  return hasRun;
+/** Whether all the code of the command has been compiled, and so is worth caching. */
+export function wasWholeRun(): boolean {
+  return isWhole;
 }

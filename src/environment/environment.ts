@@ -107,9 +107,12 @@ export async function createEnvironment(session: ConnectedSession, request: Envi
     }),
   );
   const firstTransfer = transferTo(session, image);
-  const ready = Promise.all([starting, firstTransfer.then((transfer) => checkOut(container, transfer, signal))]);
+  const ready = Promise.all([
+    starting,
+    firstTransfer.then((transfer) => checkOut(container, transfer, signal)),
+    docker && prepareWith(container, 'access to the engine', docker.prepare(image.id), { signal }),
+  ]);
   ready.catch((error) => controller.abort(error));
-  if (docker) await prepareWith(container, 'access to the engine', docker.prepare(image.id), { signal });
 
   const supervisorCommand = plan.downloadCache ? withDownloads(SUPERVISOR_COMMAND) : SUPERVISOR_COMMAND;
   let supervisor: Promise<Supervisor> | undefined;

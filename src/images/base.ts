@@ -1,5 +1,5 @@
 import { lastUsed, markUsed } from '../cache/usage.ts';
-import { type Image, nameImage } from '../engine/images.ts';
+import { findImage, type Image, nameImage, removeImage } from '../engine/images.ts';
 import { hasCode } from '../errors.ts';
 import { digestOf } from '../host/digest.ts';
 import type { ConnectedSession } from '../session/connect.ts';
@@ -49,7 +49,11 @@ async function bootstrapped(session: ConnectedSession): Promise<Base> {
     find: () => useImage(session, name),
     make: async (log) => {
       const { bootstrapDebian } = await import('./bootstrap.ts');
-      await nameImage(session.engine, await bootstrapDebian(session, log), name);
+      const id = await bootstrapDebian(session, log);
+      // Another user of the engine may have been first, and have built on theirs.
+      const theirs = await findImage(session.engine, name);
+      if (!theirs) await nameImage(session.engine, id, name);
+      else if (theirs.id !== id) await removeImage(session.engine, id);
       return name;
     },
   });

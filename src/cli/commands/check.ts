@@ -8,7 +8,7 @@ import { debuggingOptions } from '../debugging.ts';
 import { type Invocation, present, print, refuseFlags } from '../invocation.ts';
 import { offerRegistry } from '../setup/mirror.ts';
 import { showVerdict } from '../verdict.ts';
-import { noteSuitesRan } from '../warmed.ts';
+import { noteWholeRun } from '../warmed.ts';
 
 export interface CheckFlags {
   all?: boolean;
@@ -23,6 +23,7 @@ export async function check(invocation: Invocation, names: string[], flags: Chec
   if (list) {
     const listed = await listJobs({ ...options, names, all });
     print(invocation, listed, formatJobList(listed));
+    noteWholeRun();
     return 0;
   }
   const asked: JobOptions = { ...options, ...debuggingOptions(invocation, progress), names, all, compare };
@@ -32,7 +33,7 @@ export async function check(invocation: Invocation, names: string[], flags: Chec
   showVerdict(invocation, receipt, formatCheck);
   print(invocation, receipt, '');
   if (await offerRegistry(invocation, receipt)) return check(invocation, names, flags);
-  if (receipt.verdict === 'passed' && receipt.suites.length > 0) noteSuitesRan();
+  if (receipt.verdict === 'passed' && receipt.suites.length > 0) noteWholeRun();
   return receipt.exitCode;
 }
 

@@ -1,6 +1,7 @@
 import { alignColumns } from '../../report/summary.ts';
 import { type ListedSuite, listSuites } from '../../run/list.ts';
 import { type Invocation, present, print } from '../invocation.ts';
+import { noteWholeRun } from '../warmed.ts';
 
 export async function list(invocation: Invocation): Promise<number> {
   const listed = await listSuites(present(invocation).options);
@@ -13,6 +14,7 @@ export async function list(invocation: Invocation): Promise<number> {
     ...alignColumns(rows).map((row) => `  ${row}`),
   ];
   print(invocation, listed, `${lines.join('\n')}\n`);
+  if (listed.suites.some(({ warm }) => warm)) noteWholeRun();
   return 0;
 }
 

@@ -3,7 +3,7 @@ import { debuggingOptions } from '../debugging.ts';
 import { type Invocation, present, print } from '../invocation.ts';
 import { offerRegistry } from '../setup/mirror.ts';
 import { showVerdict } from '../verdict.ts';
-import { noteSuitesRan } from '../warmed.ts';
+import { noteWholeRun } from '../warmed.ts';
 
 export async function run(invocation: Invocation, suites: string[]): Promise<number> {
   const { options, progress } = present(invocation);
@@ -13,6 +13,6 @@ export async function run(invocation: Invocation, suites: string[]): Promise<num
   showVerdict(invocation, receipt);
   print(invocation, receipt, '');
   if (await offerRegistry(invocation, receipt)) return run(invocation, suites);
-  if (receipt.verdict === 'passed') noteSuitesRan();
+  if (receipt.verdict === 'passed') noteWholeRun();
   return receipt.exitCode;
 }
