@@ -6,6 +6,7 @@ import { type Engine, hasStatus } from './engine.ts';
 import { decodeLabels, encodeLabels } from './labels.ts';
 import { LABEL, NAME_PREFIX } from './names.ts';
 import { isSameRepository, parseReference } from './reference.ts';
+import { describePull, type Message } from './registry/progress.ts';
 
 export interface Image {
   id: string;
@@ -121,15 +122,13 @@ export function followProgress(
   progress: NodeJS.ReadableStream,
   onStatus: (status: string) => void,
 ): Promise<string[]> {
-  type Message = { id?: string; status?: string; error?: string; errorDetail?: { message?: string } };
+  const describe = describePull();
   return new Promise((resolve, reject) => {
     const onFinished = (error: Error | null, messages: Message[]) => {
       const failure = messages?.map((message) => message.errorDetail?.message ?? message.error).find(Boolean);
       if (error || failure) reject(error ?? new Error(failure));
       else resolve(messages.flatMap((message) => message.status ?? []));
     };
-    engine.docker.modem.followProgress(progress, onFinished, ({ id, status }: Message) =>
-      onStatus([id, status].filter(Boolean).join(': ')),
-    );
+    engine.docker.modem.followProgress(progress, onFinished, (message: Message) => onStatus(describe(message)));
   });
 }

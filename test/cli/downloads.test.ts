@@ -1,6 +1,7 @@
 import { expect, test } from 'vitest';
 import { followPhases } from '../../src/cli/details.ts';
 import { followDownloads } from '../../src/cli/downloads.ts';
+import { describePull } from '../../src/engine/registry/progress.ts';
 
 test("apt's packages are counted, and its lists are not", () => {
   const lines = [
@@ -21,6 +22,15 @@ test("apt's packages are counted, and its lists are not", () => {
 test("uv's large wheels are summed", () => {
   const lines = ['Downloading numpy (15.0MiB)', 'Downloading torch (1.0GiB)', ' Downloaded numpy'];
   expect(lines.map(followDownloads()).at(-1)).toBe('Fetching torch (15.7 MB of 1.09 GB)');
+});
+
+test("a pull's layers are summed", () => {
+  const messages = [
+    { id: 'a', status: 'Downloading', progressDetail: { current: 1e6, total: 30e6 } },
+    { id: 'a', status: 'Download complete', progressDetail: {} },
+    { id: 'b', status: 'Downloading', progressDetail: { current: 5e6, total: 10e6 } },
+  ];
+  expect(messages.map(describePull()).at(-1)).toBe('Fetching layers (35 MB of 40 MB)');
 });
 
 test('a log hears of a long phase every ten seconds', () => {
