@@ -62,7 +62,9 @@ test('artifacts pass between jobs, by the rules of upload-artifact, and come bac
 
 test('the machine has what jobs take for granted', async () => {
   const job = await runJob([
-    { run: 'for name in g++ make pkg-config jq zip ssh pipx pip node npm psql pg_dump; do command -v $name; done' },
+    {
+      run: 'for name in g++ make pkg-config jq zip less ssh pipx pip node npm psql pg_dump; do command -v $name; done',
+    },
     { run: "echo '#include <libpq-fe.h>\nint main() {}' | gcc -x c - $(pkg-config --cflags --libs libpq) && ./a.out" },
     isPython('python', '3.12'),
     { run: 'sudo apt-get install hello && hello' },
