@@ -25,7 +25,7 @@ specification.loader.exec_module(store)
 
 SITE = Path(sys.prefix, "lib", "python{}.{}".format(*sys.version_info), "site-packages")
 WORKSPACE = Path("/workspace")
-# What the last call compiled, in the project's cache.
+# What earlier calls compiled, in the project's cache.
 EARLIER = Path("/cache/bytecode", importlib.util.source_hash(f"{sys.version} {SITE}".encode()).hex())
 # Compiling more takes longer than learning which of them a run imports.
 MANY_INSTALLED = 2000
@@ -45,7 +45,7 @@ def compile_kept(imported: list) -> None:
         return [file for file in map(Path, imported) if root in file.parents and file.is_file()]
 
     lacking = (file for file in modules_below(SITE, {"tests", "test"}) if not has_bytecode(file))
-    installed = choose(SITE, lacking, MANY_INSTALLED)
+    installed = [file for file in choose(SITE, lacking, MANY_INSTALLED) if not has_bytecode(file)]
     checkout, rewritten = [], []
     if (SITE / "_pytest").is_dir():
         os.makedirs(store.FOLDER, exist_ok=True)
@@ -54,31 +54,36 @@ def compile_kept(imported: list) -> None:
         checkout = [file for file in checkout if "site-packages" not in file.parts]
         rewritten = [*filter(is_test, checkout), *plugin_files()]
 
-    tasks = [("python", file) for file in {*installed, *checkout}]
-    with unless_it_warns():
-        tasks += [(store.name_of_rewriter(pytest_rewriter()), file) for file in rewritten]
-    for (compiler, file), entry, code in compile_with_earlier(tasks):
+    # A lower image may hold most of the installed ones, and the next such image needs them again.
+    for file, _entry, code in compile_with_earlier("installed", [("python", file) for file in installed], 20_000):
         with contextlib.suppress(OSError):
-            if compiler == "python" and SITE in file.parents:
-                write_bytecode(file, code)
-            else:
-                Path(store.FOLDER, entry).write_bytes(code)
+            write_bytecode(file, code)
+    tasks = [("python", file) for file in checkout]
+    with unless_it_warns():
+        compiler = store.name_of_rewriter(pytest_rewriter())
+        tasks += [(compiler, file) for file in rewritten]
+    for _file, entry, code in compile_with_earlier("served", tasks, 0):
+        Path(store.FOLDER, entry).write_bytes(code)
 
 
-def compile_with_earlier(tasks: list) -> list:
-    """Each task that compiles, with the name of its entry and its code. A name comes from the source."""
+def compile_with_earlier(name: str, tasks: list, spare: int) -> list:
+    """Each file that compiles, its entry's name and its code. Up to `spare` entries that nobody asked for are kept."""
+    if not tasks:
+        return []
+    earlier = EARLIER.with_suffix(f".{name}")
     known = {}
     with contextlib.suppress(OSError, EOFError, ValueError):
-        known = marshal.loads(EARLIER.read_bytes())
+        known = marshal.loads(earlier.read_bytes())
     entries = {store.entry_of(compiler, str(file), file.read_bytes()): (compiler, file) for compiler, file in tasks}
     missing = [entry for entry in entries if entry not in known]
     if missing:
         known.update(zip(missing, for_each(compile_task, [entries[entry] for entry in missing])))
         EARLIER.parent.mkdir(exist_ok=True)
         partial = EARLIER.with_suffix(f".{os.urandom(8).hex()}")
-        partial.write_bytes(marshal.dumps({entry: known[entry] for entry in entries}))
-        partial.replace(EARLIER)
-    return [(task, entry, known[entry]) for entry, task in entries.items() if known[entry]]
+        kept = known if len(known) <= len(entries) + spare else {entry: known[entry] for entry in entries}
+        partial.write_bytes(marshal.dumps(kept))
+        partial.replace(earlier)
+    return [(file, entry, known[entry]) for entry, (_compiler, file) in entries.items() if known[entry]]
 
 
 def for_each(work, items: list) -> list:

@@ -10,6 +10,8 @@ export interface ProjectCache {
 export const PROJECTS_FOLDER = 'projects';
 /** The metadata that says where the project is. */
 export const DIRECTORY = 'directory';
+/** The metadata that lists the files which the project's runs have had to compile. */
+export const IMPORTED = 'imported';
 
 /** A small fact about a project's images or runs. One that is missing or damaged costs only time. */
 export function readMetadata<Value>(cache: ProjectCache, name: string): Value | undefined {

@@ -1,6 +1,6 @@
 import { PassThrough } from 'node:stream';
 import { text } from 'node:stream/consumers';
-import { readMetadata, writeMetadata } from '../cache/metadata.ts';
+import { IMPORTED, readMetadata, writeMetadata } from '../cache/metadata.ts';
 import { exec } from '../engine/exec.ts';
 import { digestOf } from '../host/digest.ts';
 import type { SuitePlan } from '../project/plan.ts';
@@ -8,7 +8,6 @@ import type { ConnectedSession } from '../session/connect.ts';
 import type { Environment } from './environment.ts';
 import { expectImage } from './head-start.ts';
 import { type Provisioned, provision } from './provision.ts';
-import { IMPORTED } from './workspace.ts';
 
 // A suite imports few of a large project's modules, so those are compiled ahead only once a run has shown which.
 // Only their names come from the run.

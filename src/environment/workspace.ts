@@ -1,4 +1,4 @@
-import { readMetadata } from '../cache/metadata.ts';
+import { IMPORTED, readMetadata } from '../cache/metadata.ts';
 import { addRecentImage, recentImages } from '../cache/recent-images.ts';
 import type { Image } from '../engine/images.ts';
 import { SCRIPTS, SYSTEM_PYTHON, WORKSPACE } from '../host/container-paths.ts';
@@ -15,9 +15,6 @@ import type { Toolchain } from '../toolchains/toolchain.ts';
 // Past these, sending the difference and compiling it in every run costs more than making the image again.
 const MAX_CHANGED_FILES = 100;
 const MAX_CHANGED_BYTES = 4 * 2 ** 20;
-
-/** The metadata that lists the files which the project's runs have had to compile. */
-export const IMPORTED = 'imported';
 
 /**
  * The installed image with a recent snapshot of the checkout, its bytecode, and the scripts that run the tests. With

@@ -8,10 +8,9 @@ import type { Prepared } from '../run/runnable.ts';
 import type { ConnectedSession } from '../session/connect.ts';
 import { type Base, checkoutAsCi } from '../snapshots/base.ts';
 import type { ProjectSnapshot } from '../snapshots/types.ts';
-import { pythonPrecompiler } from '../toolchains/python/bytecode.ts';
 import type { Toolchain } from '../toolchains/toolchain.ts';
 import type { Effect } from './actions/action.ts';
-import { cachedIn, cacheSteps, listVenvs } from './cache/cached-steps.ts';
+import { cachedIn, cacheSteps, JOB_PRECOMPILER } from './cache/cached-steps.ts';
 import { executeJob } from './execute.ts';
 import { machineImage, mainPython } from './machine/machine.ts';
 import { effectOf } from './plan/effects.ts';
@@ -38,7 +37,7 @@ export async function prepareJob(opened: ConnectedSession, request: JobRequest):
     versions: ['node'],
     add: (_session, from) => machineImage(session, from, plan),
     install: (_session, from) => cacheSteps(session, from, plan, effects),
-    precompile: pythonPrecompiler(listVenvs),
+    precompile: JOB_PRECOMPILER,
   };
   const provisioned = await provision(session, suitePlan, [machine]).catch((error) => {
     throw hasCode(error, 'service-unavailable') ? new NotCovered(messageOf(error)) : error;

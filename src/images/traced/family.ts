@@ -56,7 +56,7 @@ export async function findMember(family: Family): Promise<Image | undefined> {
 /** What the recipe would rather run on than its own `from`. */
 export async function findStart(family: Family): Promise<Image | undefined> {
   const { session, recipe } = family;
-  if (!recipe.chooseStart || keepsCheckout(recipe)) return undefined;
+  if (!recipe.chooseStart) return undefined;
   const [last] = membersOf(family);
   let earlier = last && (await findImage(session.engine, last.name));
   // The lowest of its layers, so that they do not pile up.

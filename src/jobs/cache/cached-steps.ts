@@ -6,6 +6,8 @@ import type { Trace, TraceOptions } from '../../images/traced/recipe.ts';
 import { makeTracedImage } from '../../images/traced/traced.ts';
 import type { ConnectedSession } from '../../session/connect.ts';
 import { SUPERVISOR_COMMAND, startSupervisor } from '../../steps/supervisor.ts';
+import { precompiledImage } from '../../toolchains/precompiled.ts';
+import { pythonPrecompiler } from '../../toolchains/python/bytecode.ts';
 import { pythonInventory } from '../../toolchains/python/inventory.ts';
 import { type Effect, linesOf } from '../actions/action.ts';
 import { JOB_SCRIPTS } from '../machine/paths.ts';
@@ -126,6 +128,7 @@ function imageAfter({ session, plan, effects }: Job, from: Image, steps: Surveye
       folder: '',
       keepsCheckout: true,
       run: runSteps,
+      chooseStart: async () => (from.labels[LABEL] ? precompiledImage(session, from, JOB_PRECOMPILER) : undefined),
       inventory: async (builder) => pythonInventory(builder, await listVenvs(builder), isPinned),
       async finish(builder) {
         const cached = { ...results.get(builder), localPackages: await listVenvs(builder, 'local') };
@@ -135,6 +138,8 @@ function imageAfter({ session, plan, effects }: Job, from: Image, steps: Surveye
   return make().catch((error) => (error instanceof NotCacheable ? from : Promise.reject(error)));
 }
 
-export async function listVenvs(builder: Builder, command: 'list' | 'local' = 'list'): Promise<string[]> {
+export const JOB_PRECOMPILER = pythonPrecompiler(listVenvs);
+
+async function listVenvs(builder: Builder, command: 'list' | 'local' = 'list'): Promise<string[]> {
   return linesOf(await builder.capture(['sh', `${JOB_SCRIPTS}/venvs.sh`, command], { user: USER }));
 }

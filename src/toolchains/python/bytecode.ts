@@ -14,6 +14,8 @@ export function compileAll(builder: Builder): Promise<void> {
   return builder.run(['/opt/venv/bin/python', '-IB', SCRIPT, 'all'], { user: USER });
 }
 
+export const VENV_PRECOMPILER = pythonPrecompiler(async () => ['/opt/venv']);
+
 /** For the Pythons and virtual environments in these folders. */
 export function pythonPrecompiler(listPrefixes: (builder: Builder) => Promise<string[]>): Precompiler {
   return {

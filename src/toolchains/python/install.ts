@@ -10,7 +10,8 @@ import { repositoryPath } from '../../project/paths.ts';
 import type { Installer, PythonPlan } from '../../project/tables/python.ts';
 import type { ConnectedSession } from '../../session/connect.ts';
 import type { ProjectSnapshot, Snapshot } from '../../snapshots/types.ts';
-import { compileAll } from './bytecode.ts';
+import { precompiledImage } from '../precompiled.ts';
+import { compileAll, VENV_PRECOMPILER } from './bytecode.ts';
 import { pythonInventory } from './inventory.ts';
 import { MAX_LOCK_BYTES, nearestLock } from './lock.ts';
 import { withQuickStart } from './quick-start.ts';
@@ -45,7 +46,8 @@ export async function installedImage(session: ConnectedSession, python: Image, p
     session,
     withQuickStart(session, stage('dependencies', python), installer),
   );
-  return makeTracedImage(session, stage('project', dependencies));
+  const chooseStart = () => precompiledImage(session, dependencies, VENV_PRECOMPILER);
+  return makeTracedImage(session, { ...stage('project', dependencies), chooseStart });
 }
 
 function installCommand(installer: Installer, stage: string): string[] {

@@ -7,7 +7,7 @@ import { LOCK_FILE } from '../../project/lock.ts';
 import { type PythonPlan, whyPythonIsUnsupplied } from '../../project/tables/python.ts';
 import type { ConnectedSession } from '../../session/connect.ts';
 import { pathWith, type Toolchain } from '../toolchain.ts';
-import { pythonPrecompiler } from './bytecode.ts';
+import { VENV_PRECOMPILER } from './bytecode.ts';
 import { installedImage } from './install.ts';
 
 export function pythonToolchain(plan: PythonPlan): Toolchain {
@@ -17,7 +17,7 @@ export function pythonToolchain(plan: PythonPlan): Toolchain {
     add: async (session, from) =>
       aptImage(session, await supplied(plan.version, () => pythonImage(session, from, plan.version)), plan.apt),
     install: (session, from) => installedImage(session, from, plan),
-    precompile: pythonPrecompiler(async () => ['/opt/venv']),
+    precompile: VENV_PRECOMPILER,
   };
 }
 

@@ -36,6 +36,8 @@ export function withQuickStart(session: ConnectedSession, recipe: TracedRecipe, 
     ...recipe,
     finish: async () => ({ pins: (await pinsOf()).join(' ') }),
     async chooseStart(earlier) {
+      // Below another install, an earlier image has an earlier checkout.
+      if (recipe.from.labels.snapshot) return undefined;
       const [pins, known] = [await pinsOf(), new Set(earlier?.labels.pins?.split(' '))];
       const changes = pins.filter((pin) => !known.has(pin)).length + Math.abs(pins.length - known.size);
       if (changes <= pins.length * SMALL_CHANGE) return earlier;

@@ -80,7 +80,9 @@ build-backend = "uv_build"
 });
 
 test('a new module builds only the project again, not the packages of uv.lock', async () => {
-  const wheels = [wheelOf('lib', '1.0')];
+  const modules = Array.from({ length: 2100 }, (_, number) => [`lib/part${number}.py`, '']);
+  const start = 'VERSION = "1.0"\nfor number in range(2100): __import__(f"lib.part{number}")\n';
+  const wheels = [wheelOf('lib', '1.0', { 'lib/__init__.py': start, ...Object.fromEntries(modules) })];
   const index = await mirrorOf(wheels);
   // A backend of the project's own, which lists its modules as setuptools does.
   const backend = `import os, zipfile
@@ -107,6 +109,15 @@ def build_editable(folder, *_, **__):
 
   const second = await check(project.write({ 'app/two.py': '' }), [], index.env);
   expect([second.installs, second.job('test').output]).toEqual([1, expect.stringContaining('1.0 one.py two.py')]);
+
+  // What the runs import is now compiled below the project's own package.
+  const third = await check(project.write({ 'app/zed.py': '' }), [], index.env);
+  const titles = [second, third].map(({ receipt }) => receipt.phases.map(({ title }) => title).join());
+  expect(titles).toEqual([
+    expect.stringContaining('bytecode of dependencies'),
+    'install for test,checkout and bytecode',
+  ]);
+  expect(third.job('test').output).toContain('1.0 one.py two.py zed.py');
 });
 
 test('a refresh that cannot reach the index keeps the install, and later steps keep their downloads', async () => {
