@@ -17,6 +17,11 @@ Acquire::https::CaInfo "${SSL_CERT_FILE:-/etc/ssl/certs/ca-certificates.crt}";
 APT::Update::Error-Mode "any";
 Dpkg::Use-Pty "0";
 Dpkg::Options:: "--force-unsafe-io";
+// As in Debian's slim image.
+Dpkg::Options:: "--path-exclude=/usr/share/doc/*";
+Dpkg::Options:: "--path-include=/usr/share/doc/*/copyright";
+Dpkg::Options:: "--path-exclude=/usr/share/locale/*/LC_MESSAGES/*.mo";
+Dpkg::Options:: "--path-exclude=/usr/share/man/*/*.gz";
 CONF
 if [ -n "${APT_MIRROR:-}" ]; then
   mirror=${APT_MIRROR%/}

@@ -24,8 +24,6 @@ const USE_MIRROR = [
   `--setup-hook=cd "$1"/etc/apt && umask 077 && read -r line <sources.list && printf '%s%s trixie main\\n' "\${line%%http://*}" "$APT_MIRROR" >mirror.list`,
   '--aptopt=Dir::Etc::sourcelist "mirror.list"',
 ];
-/** As in Debian's slim image. It holds for later packages too. */
-const LEFT_OUT = ['doc/*', 'info/*', 'locale/*/LC_MESSAGES/*.mo', 'man/*/*.gz'];
 const FORGET_SETTINGS = '--customize-hook=cd "$1"/etc/apt && rm -f mirror.list apt.conf.d/99mmdebstrap';
 
 /** Makes a Debian 13 image on this Linux machine, with no registry, and returns its id. */
@@ -36,8 +34,6 @@ export async function bootstrapDebian(session: ConnectedSession, log: (line: str
   const mmdebstrap = [
     ...['mmdebstrap', '--variant=minbase', '--format=tar', `--architectures=${platform.split('/')[1]}`],
     ...['--aptopt=Acquire::Languages "none"', `--aptopt=Acquire::https::CaInfo "${certificates}"`],
-    ...LEFT_OUT.map((folder) => `--dpkgopt=path-exclude=/usr/share/${folder}`),
-    '--dpkgopt=path-include=/usr/share/doc/*/copyright',
     ...(settings.apt ? USE_MIRROR : []),
     ...[FORGET_SETTINGS, 'trixie', '-'],
   ];
