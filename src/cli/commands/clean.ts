@@ -41,14 +41,14 @@ export async function clean(
   engine?.close();
 
   const rows = Object.entries(KINDS).map(([kind, title]) => {
-    const [kept, gone] = [items, freed].map((list) => list.filter((item) => item.kind === kind)) as [
+    const [counted, gone] = [items, freed].map((list) => list.filter((item) => item.kind === kind)) as [
       CacheItem[],
       CacheItem[],
     ];
     return [
       title,
-      `${kept.length}`,
-      prettyBytes(totalOf(kept)),
+      `${counted.length}`,
+      prettyBytes(totalOf(counted)),
       `${dryRun ? 'would free' : 'freed'} ${prettyBytes(totalOf(gone))}`,
     ];
   });

@@ -44,26 +44,22 @@ export async function attempt<Result>(
     const calls = asksForRoot || options?.asksForRoot ? 'none' : options?.choosesCalls ? 'chosen' : 'all';
     return withDownloads(ownScript(`${RECIPES}/trace.py`, WORKSPACE, calls, ...command));
   };
-  const outcome = await withBuilder(
-    session,
-    { title, from, downloads: 'shared', cache: 'project' },
-    log,
-    async (builder) => {
-      await builder.checkOut(snapshot, WORKSPACE, from.labels.snapshot);
-      const running = recipe.run(builder, traced);
-      const taking = running.catch(() => {}).then(() => takeReports(builder));
-      const reports = await taking.catch(() => []);
-      const needsCompiler = !from.labels.compiler && reports.some((report) => report.needsCompiler);
-      const needsRoot = !asksForRoot && reports.some((report) => report.needsRoot);
-      if (needsCompiler || needsRoot) return { needsCompiler, needsRoot };
-      await running;
-      await taking;
-      const named = { files: recipe.alsoReads?.files ?? [], folders: [], probed: [] };
-      const reads = await combine(snapshot, [...reports.map((report) => report.reads), named]);
-      const inventory = (await recipe.inventory?.(builder)) ?? { packages: {}, isPinned: true };
-      return { result: await use({ builder, from, reads, inventory }) };
-    },
-  );
+  const spec = { title, from, downloads: 'shared', cache: 'project' } as const;
+  const outcome = await withBuilder(session, spec, log, async (builder) => {
+    await builder.checkOut(snapshot, WORKSPACE, from.labels.snapshot);
+    const running = recipe.run(builder, traced);
+    const taking = running.catch(() => {}).then(() => takeReports(builder));
+    const reports = await taking.catch(() => []);
+    const needsCompiler = !from.labels.compiler && reports.some((report) => report.needsCompiler);
+    const needsRoot = !asksForRoot && reports.some((report) => report.needsRoot);
+    if (needsCompiler || needsRoot) return { needsCompiler, needsRoot };
+    await running;
+    await taking;
+    const named = { files: recipe.alsoReads?.files ?? [], folders: [], probed: [] };
+    const reads = await combine(snapshot, [...reports.map((report) => report.reads), named]);
+    const inventory = (await recipe.inventory?.(builder)) ?? { packages: {}, isPinned: true };
+    return { result: await use({ builder, from, reads, inventory }) };
+  });
   if ('result' in outcome) return outcome.result as Result;
   log(`Starting again, ${outcome.needsCompiler ? 'with a compiler' : 'so that sudo can work'}`);
   return attempt(session, recipe, log, use, {

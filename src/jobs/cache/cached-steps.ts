@@ -61,13 +61,14 @@ export async function cacheSteps(
   if (steps.length === 0) return machine;
   const job = { session, plan, effects };
   const sync = findUvSync(steps, effects);
+  if (!sync) return imageAfter(job, machine, steps);
   // Apart from the project's own package, so that a new module builds only that again.
-  const from = sync ? await imageAfter(job, machine, steps.slice(0, sync.index + 1), sync) : machine;
-  return from === machine && sync ? machine : imageAfter(job, from, steps);
+  const dependencies = await imageAfter(job, machine, steps.slice(0, sync.index + 1), sync);
+  return dependencies === machine ? machine : imageAfter(job, dependencies, steps);
 }
 
 /** With `sync`, the last step installs only its dependencies, and is still to be run. */
-function imageAfter({ session, plan, effects }: Job, from: Image, steps: SurveyedStep[], sync?: UvSync) {
+async function imageAfter({ session, plan, effects }: Job, from: Image, steps: SurveyedStep[], sync?: UvSync) {
   const { inputs, variables } = keyOf(plan, steps, jobVariables(session, plan), session.platform);
   const asksForRoot = flatten(steps).some(({ script = '' }) => /\b(sudo|apt|apt-get)\b/.test(script));
   const isPinned = !effects.slice(cachedIn(from).statuses.length, steps.length).includes('resolves');
@@ -117,25 +118,23 @@ function imageAfter({ session, plan, effects }: Job, from: Image, steps: Surveye
     results.set(builder, { state, statuses });
   };
 
-  const make = async () =>
-    makeTracedImage(session, {
-      kind: 'job',
-      title: `install ${sync ? 'uv.lock ' : ''}for ${plan.job.label}`,
-      from,
-      scripts: [],
-      inputs: [inputs, Boolean(sync), session.project.config.check.env, session.options.env, session.settings.pypi],
-      snapshot: await session.snapshot,
-      folder: '',
-      keepsCheckout: true,
-      run: runSteps,
-      chooseStart: async () => (from.labels[LABEL] ? precompiledImage(session, from, JOB_PRECOMPILER) : undefined),
-      inventory: async (builder) => pythonInventory(builder, await listVenvs(builder), isPinned),
-      async finish(builder) {
-        const cached = { ...results.get(builder), localPackages: await listVenvs(builder, 'local') };
-        return { [LABEL]: JSON.stringify(cached) };
-      },
-    });
-  return make().catch((error) => (error instanceof NotCacheable ? from : Promise.reject(error)));
+  return makeTracedImage(session, {
+    kind: 'job',
+    title: `install ${sync ? 'uv.lock ' : ''}for ${plan.job.label}`,
+    from,
+    scripts: [],
+    inputs: [inputs, Boolean(sync), session.project.config.check.env, session.options.env, session.settings.pypi],
+    snapshot: await session.snapshot,
+    folder: '',
+    keepsCheckout: true,
+    run: runSteps,
+    chooseStart: async () => (from.labels[LABEL] ? precompiledImage(session, from, JOB_PRECOMPILER) : undefined),
+    inventory: async (builder) => pythonInventory(builder, await listVenvs(builder), isPinned),
+    async finish(builder) {
+      const cached = { ...results.get(builder), localPackages: await listVenvs(builder, 'local') };
+      return { [LABEL]: JSON.stringify(cached) };
+    },
+  }).catch((error) => (error instanceof NotCacheable ? from : Promise.reject(error)));
 }
 
 export const JOB_PRECOMPILER = pythonPrecompiler(listVenvs);
